@@ -1,0 +1,1 @@
+//! The table of GPU architectures, and reading a code object.
