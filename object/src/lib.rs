@@ -1,1 +1,34 @@
-//! The table of GPU architectures, and reading a code object.
+//! The table of AMD GPU architectures, and a reader for their code objects.
+//!
+//! ```
+//! use wavesmith_object::{Arch, CodeObject};
+//!
+//! let arch: Arch = "gfx90a:sramecc+:xnack-".parse()?;
+//! assert_eq!(arch.wave_size(), 64);
+//! assert!(CodeObject::parse(b"not a code object").is_err());
+//! # Ok::<(), wavesmith_object::Error>(())
+//! ```
+
+mod arch;
+mod code_object;
+mod descriptor;
+mod error;
+mod image;
+mod installed;
+mod kernel;
+mod lines;
+mod manifest;
+mod occupancy;
+
+pub use arch::{Arch, Family};
+pub use code_object::CodeObject;
+pub use descriptor::Descriptor;
+pub use error::Error;
+pub use image::{Image, Segment, Symbol, SymbolKind};
+pub use installed::InstalledGpu;
+pub use kernel::{Argument, Kernel};
+pub use lines::{Frame, Lines};
+pub use manifest::{
+    Manifest, Ordering, Parameter, ParameterKind, Scope, Signature, SyncKind, SyncPoint,
+};
+pub use occupancy::{Limiter, Occupancy};

@@ -1,1 +1,19 @@
-//! The Rust toolchain.
+//! Finds the Rust toolchain, and drives the LLVM library inside it.
+//!
+//! ```
+//! use wavesmith_toolchain::{Disassembler, Toolchain};
+//!
+//! let mut disassembler = Disassembler::new(Toolchain::find()?, "gfx942", 64)?;
+//! let (text, len) = disassembler.decode(&[0x00, 0x00, 0x81, 0xbf]).unwrap();
+//! assert_eq!((text, len), ("s_endpgm", 4));
+//! # Ok::<(), wavesmith_toolchain::Error>(())
+//! ```
+
+mod disassembler;
+mod error;
+mod library;
+mod locate;
+
+pub use disassembler::Disassembler;
+pub use error::Error;
+pub use locate::Toolchain;
