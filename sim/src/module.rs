@@ -1,0 +1,72 @@
+//! A code object in GPU memory.
+
+use crate::MemoryKind;
+use crate::error::{Error, Result};
+use crate::memory::{self, Allocation};
+use std::{fmt, sync::Arc};
+use wavesmith_object::{CodeObject, SymbolKind};
+
+/// A loaded code object, with its own copy of the statics. Dropping it unloads it.
+pub struct Module {
+    object: CodeObject,
+    image: Arc<Allocation>,
+}
+
+/// Where a static of a [`Module`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Global {
+    /// Its GPU address.
+    pub address: u64,
+    /// Its size.
+    pub bytes: u64,
+}
+
+impl Module {
+    pub(crate) fn load(object: &CodeObject) -> Result<Self> {
+        let layout = object.image();
+        let missing = |s: &&wavesmith_object::Symbol| s.kind == SymbolKind::Undefined;
+        if let Some(symbol) = layout.symbols().iter().filter(missing).find(|s| !s.name.is_empty()) {
+            let name = &symbol.name;
+            return Err(Error::Unloadable(format!("`{name}` is undefined; link it in")));
+        }
+        // Linkers put the writable segments last.
+        let statics = layout.segments().iter().find(|segment| segment.writable);
+        let writable = statics.map_or(0..0, |segment| segment.addresses.start..layout.size());
+        let image = memory::allocate(layout.size(), MemoryKind::Module, false, None, writable)
+            .ok_or_else(|| Error::Unloadable("the host is out of memory".into()))?;
+        image.write(0, &object.load_at(image.address));
+        Ok(Self { object: object.clone(), image })
+    }
+
+    /// The code object that it was loaded from.
+    pub fn object(&self) -> &CodeObject {
+        &self.object
+    }
+
+    /// The GPU address of the image's first byte. Image addresses count from here.
+    pub fn base(&self) -> u64 {
+        self.image.address
+    }
+
+    /// The exported static of that name.
+    #[doc(alias = "hipModuleGetGlobal")]
+    pub fn global(&self, name: &str) -> Option<Global> {
+        let mut symbols = self.object.image().symbols().iter();
+        let symbol =
+            symbols.find(|s| s.exported && s.kind == SymbolKind::Data && s.name == name)?;
+        Some(Global { address: self.base().wrapping_add(symbol.address), bytes: symbol.size })
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        memory::free(self.image.address);
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Module").field("object", &self.object).field("base", &self.base()).finish()
+    }
+}

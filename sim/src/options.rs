@@ -1,0 +1,40 @@
+//! How a simulated GPU schedules and checks its kernels.
+
+/// The settings of a [`Gpu`](crate::Gpu).
+///
+/// ```
+/// let mut options = wavesmith_sim::Options::default();
+/// options.shuffle = Some(7);
+/// options.residency = Some(4);
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whether the sanitizer runs. Bounds and the budget are checked either way. Default: on.
+    pub checks: bool,
+    /// A seed that shuffles the order of workgroups and waves. The launch then runs on one
+    /// thread, so the same seed gives the same run. Default: none, workgroups start in order.
+    pub shuffle: Option<u64>,
+    /// The most workgroups that are resident at once. Default: 256, or 8 when shuffling.
+    pub residency: Option<u32>,
+    /// The wave instructions that may run without any workgroup ending, before the kernel is
+    /// reported as never ending. Default: 250 million.
+    pub budget: u64,
+    /// The most CPU threads that one launch uses. Default: every core.
+    pub threads: Option<usize>,
+    /// The bytes that can be allocated at once. Default: 8 GiB.
+    pub memory_bytes: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            checks: true,
+            shuffle: None,
+            residency: None,
+            budget: 250_000_000,
+            threads: None,
+            memory_bytes: 8 << 30,
+        }
+    }
+}
