@@ -1,0 +1,114 @@
+//! The arguments of `#[kernel(...)]`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Expr, GenericArgument, Ident, Path, Result, Token};
+
+#[derive(Default)]
+pub(crate) struct Options {
+    workgroup: Option<Vec<Expr>>,
+    max_workgroup: Option<Expr>,
+    waves_per_eu: Option<Vec<Expr>>,
+    device_crate: Option<Path>,
+    /// Each generic parameter's name and instances.
+    pub(crate) instances: Vec<(Ident, Vec<GenericArgument>)>,
+}
+
+impl Parse for Options {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let (mut options, mut seen) = (Self::default(), Vec::new());
+        while !input.is_empty() {
+            let name = Ident::parse_any(input)
+                .map_err(|error| Error::new(error.span(), "write options as `workgroup = 256`"))?;
+            if seen.contains(&name) {
+                return Err(Error::new(name.span(), format!("`{name}` is given twice")));
+            }
+            input.parse::<Token![=]>()?;
+            options.parse_value(&name, input)?;
+            if options.workgroup.is_some() && options.max_workgroup.is_some() {
+                let advice =
+                    "`workgroup` fixes the size and `max_workgroup` leaves it open; keep one";
+                return Err(Error::new(name.span(), advice));
+            }
+            seen.push(name);
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        Ok(options)
+    }
+}
+
+impl Options {
+    fn parse_value(&mut self, name: &Ident, input: ParseStream<'_>) -> Result<()> {
+        match name.to_string().as_str() {
+            "workgroup" => {
+                self.workgroup = Some(components(input, 3, "`X`, `(X, Y)` or `(X, Y, Z)`")?);
+            }
+            "max_workgroup" => self.max_workgroup = Some(input.parse()?),
+            "waves_per_eu" => {
+                self.waves_per_eu = Some(components(input, 2, "`LEAST` or `(LEAST, MOST)`")?);
+            }
+            "crate" => self.device_crate = Some(input.parse()?),
+            _ if input.peek(syn::token::Bracket) => {
+                let list;
+                syn::bracketed!(list in input);
+                let list = list.parse_terminated(GenericArgument::parse, Token![,])?;
+                self.instances.push((name.clone(), list.into_iter().collect()));
+            }
+            _ => {
+                let message = format!(
+                    "unknown option `{name}`; expected `workgroup`, `max_workgroup`, \
+                     `waves_per_eu`, or a generic parameter's list such as `T = [f32, f64]`"
+                );
+                return Err(Error::new(name.span(), message));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn device_crate(&self) -> TokenStream {
+        self.device_crate.as_ref().map_or_else(|| quote!(::wavesmith_device), |path| quote!(#path))
+    }
+
+    /// The fields of the device crate's `Bounds`.
+    pub(crate) fn bounds(&self) -> TokenStream {
+        let size = match (&self.workgroup, &self.max_workgroup) {
+            (Some(axes), _) => {
+                let (dimensions, ones) = (axes.len(), vec![quote!(1); 3 - axes.len()]);
+                quote! {
+                    workgroup: [#(#axes,)* #(#ones),*],
+                    max_workgroup: 1 #(* (#axes))*,
+                    grid_dimensions: #dimensions
+                }
+            }
+            (None, max) => {
+                let max = max.as_ref().map_or_else(|| quote!(256), |max| quote!(#max));
+                quote!(workgroup: [0; 3], max_workgroup: #max, grid_dimensions: 3)
+            }
+        };
+        match self.waves_per_eu.as_deref() {
+            Some([least, most]) => quote!(#size, waves_per_eu: [#least, #most]),
+            Some([least]) => quote!(#size, waves_per_eu: [#least, usize::MAX]),
+            _ => quote!(#size, waves_per_eu: [0; 2]),
+        }
+    }
+}
+
+/// One expression, or a tuple of at most `most`.
+fn components(input: ParseStream<'_>, most: usize, forms: &str) -> Result<Vec<Expr>> {
+    let mut value = input.parse()?;
+    // A `macro_rules!` caller wraps its expression in an invisible group.
+    while let Expr::Group(group) = value {
+        value = *group.expr;
+    }
+    match value {
+        Expr::Tuple(tuple) if (1..=most).contains(&tuple.elems.len()) => {
+            Ok(tuple.elems.into_iter().collect())
+        }
+        Expr::Tuple(_) | Expr::Array(_) => Err(Error::new_spanned(value, format!("write {forms}"))),
+        single => Ok(vec![single]),
+    }
+}

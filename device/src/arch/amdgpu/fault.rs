@@ -1,0 +1,113 @@
+//! From a panic to the stream's record. Nothing here traps: a trap kills the host process.
+
+use super::link::{self, link_ir, operation};
+use super::{work_item_id, workgroup_id};
+use crate::abi::{Fault, StreamRecord};
+
+const RELAXED: u32 = 0;
+const DEVICE: u32 = 2;
+
+#[unsafe(export_name = "__wavesmith_anchor")]
+static ANCHOR: u32 = 0;
+
+// A pointer loaded from the arguments is known to be global memory; one made from an integer is not.
+link_ir!(
+    "fault",
+    r#"
+define ptr @wavesmith.stream_record(ptr %context) {
+  %record = load ptr addrspace(1), ptr %context
+  %flat = addrspacecast ptr addrspace(1) %record to ptr
+  ret ptr %flat
+}
+"#
+);
+
+unsafe extern "C" {
+    #[link_name = "wavesmith.stream_record"]
+    fn stream_record_of(context: *const crate::abi::Context) -> *mut StreamRecord;
+}
+
+#[inline]
+pub(crate) fn stream_record() -> *mut StreamRecord {
+    // SAFETY: the context is the kernel's first argument, and starts with the record's address.
+    unsafe { stream_record_of(link::context()) }
+}
+
+#[inline]
+fn access_faulted(operation: u32) -> bool {
+    // SAFETY: the host keeps the record alive, and `faulted` is only ever accessed atomically.
+    unsafe {
+        link::atomic_32(operation, &raw mut (*stream_record()).faulted, 1, 0, RELAXED, DEVICE) != 0
+    }
+}
+
+#[inline]
+pub(crate) fn stop_if_panicked() {
+    if access_faulted(operation::LOAD) {
+        link::fault(Fault::ABORT, 0, 0, 0);
+    }
+}
+
+#[unsafe(export_name = "wavesmith.record_fault")]
+extern "C" fn record_fault(kind: u32, location: u64, first: u64, second: u64) {
+    if access_faulted(operation::EXCHANGE) {
+        return;
+    }
+    // SAFETY: the record is alive, and only the one winner of the exchange writes it.
+    unsafe {
+        (*stream_record()).fault = Fault {
+            kind,
+            tag: (*link::context()).tag,
+            workgroup: [workgroup_id(0), workgroup_id(1), workgroup_id(2)],
+            work_item: work_item_id(0) | work_item_id(1) << 10 | work_item_id(2) << 20,
+            location,
+            details: [first, second],
+        };
+    }
+}
+
+/// The handler, and stand-ins for the functions of `core` whose messages need formatting: the
+/// link stage uses `wavesmith.replace.PATH` in place of `PATH`. A `#[track_caller]` function takes
+/// the location last.
+#[cfg(feature = "panic-handler")]
+mod handler {
+    use super::{Fault, link};
+    use core::panic::{Location, PanicInfo};
+
+    fn fail(kind: u32, location: &Location<'_>, first: usize, second: usize) -> ! {
+        link::fault(kind, core::ptr::from_ref(location) as u64, first as u64, second as u64)
+    }
+
+    #[panic_handler]
+    fn panic(info: &PanicInfo<'_>) -> ! {
+        match (info.location(), info.message().as_str()) {
+            (Some(location), Some(message)) => with_message(message, location),
+            (Some(location), None) => fail(Fault::PANIC, location, 0, 0),
+            (None, _) => link::fault(Fault::ABORT, 0, 0, 0),
+        }
+    }
+
+    #[unsafe(export_name = "wavesmith.replace.core::option::expect_failed")]
+    fn with_message(message: &str, location: &Location<'_>) -> ! {
+        fail(Fault::PANIC, location, message.as_ptr() as usize, message.len())
+    }
+
+    #[unsafe(export_name = "wavesmith.replace.core::result::unwrap_failed")]
+    fn unwrap_failed(message: &str, _: &dyn core::fmt::Debug, location: &Location<'_>) -> ! {
+        with_message(message, location)
+    }
+
+    #[unsafe(export_name = "wavesmith.replace.core::panicking::panic_bounds_check")]
+    fn bad_index(index: usize, len: usize, location: &Location<'_>) -> ! {
+        fail(Fault::INDEX, location, index, len)
+    }
+
+    #[unsafe(export_name = "wavesmith.replace.core::slice::index::slice_index_fail")]
+    fn bad_range(start: usize, end: usize, len: usize, location: &Location<'_>) -> ! {
+        let (kind, first, second) = match start.max(end) {
+            _ if end < start && start <= len => (Fault::RANGE_ORDER, start, end),
+            bound => (Fault::RANGE, bound, len),
+        };
+        fail(kind, location, first, second)
+    }
+}

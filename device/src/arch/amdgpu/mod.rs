@@ -1,0 +1,19 @@
+//! The primitives on AMD GPUs.
+
+mod fault;
+mod ids;
+mod link;
+
+pub(crate) use fault::stop_if_panicked;
+pub(crate) use ids::*;
+
+/// The link stage puts the release and acquire fences around it.
+#[inline]
+pub(crate) fn barrier() {
+    core::arch::amdgpu::s_barrier();
+}
+
+#[inline(always)]
+pub(crate) fn allocate_lds<T>() -> *mut T {
+    link::lds(const { size_of::<T>() }, const { align_of::<T>() }).cast()
+}

@@ -1,0 +1,25 @@
+//! The host has no work-items. These let kernel crates type-check there.
+
+/// Declares primitives that panic when host code calls them.
+macro_rules! gpu_only {
+    ($(fn $name:ident $(<$generic:ident>)? ($($argument:ty),*) $(-> $result:ty)?;)*) => {
+        $(pub(crate) fn $name $(<$generic>)? ($(_: $argument),*) $(-> $result)? {
+            not_on_a_gpu()
+        })*
+    };
+}
+
+pub(crate) fn not_on_a_gpu() -> ! {
+    panic!("this function of `wavesmith-device` runs only in a kernel; launch one that calls it")
+}
+
+gpu_only! {
+    fn work_item_id(usize) -> u32;
+    fn workgroup_id(usize) -> u32;
+    fn workgroup_size(usize) -> u32;
+    fn workgroup_count(usize) -> u32;
+    fn grid_dimensions() -> u32;
+    fn barrier();
+    fn allocate_lds<T>() -> *mut T;
+    fn stop_if_panicked();
+}

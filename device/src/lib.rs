@@ -1,0 +1,49 @@
+//! Write AMD GPU kernels in ordinary Rust.
+//!
+//! ```
+//! use wavesmith_device::prelude::*;
+//!
+//! #[kernel(workgroup = 256)]
+//! pub fn double(x: &[f32], y: Disjoint<f32>) {
+//!     for (i, y) in y {
+//!         *y = 2.0 * x[i];
+//!     }
+//! }
+//! ```
+//!
+//! A kernel crate is `#![no_std]` and needs no feature gates and no panic handler. It also
+//! compiles for the host, where each [`kernel`] becomes the function that launches it, and where
+//! anything that needs a GPU panics if called.
+
+#![no_std]
+#![cfg_attr(target_arch = "amdgpu", feature(abi_unadjusted, link_llvm_intrinsics, stdarch_amdgpu))]
+
+extern crate self as wavesmith_device;
+
+pub mod abi;
+mod arch;
+mod dim;
+mod element;
+pub mod grid;
+pub mod launch;
+pub mod lds;
+pub mod panic;
+pub mod view;
+pub mod work_item;
+pub mod workgroup;
+
+#[doc(hidden)]
+#[path = "expansion.rs"]
+pub mod __expansion;
+
+pub use arch::WAVE_SIZE;
+pub use bytemuck;
+pub use dim::Dim3;
+pub use element::Element;
+pub use wavesmith_device_macros::kernel;
+
+/// What most kernels use.
+pub mod prelude {
+    pub use crate::view::Disjoint;
+    pub use crate::{Element, WAVE_SIZE, grid, kernel, work_item, workgroup};
+}

@@ -1,0 +1,32 @@
+//! Where the calling work-item (a thread, in HIP) is.
+
+use crate::{Dim3, arch, grid, workgroup};
+
+/// Its position in its workgroup.
+#[inline]
+#[doc(alias = "threadIdx")]
+pub fn id() -> Dim3 {
+    Dim3::from_axes(arch::work_item_id)
+}
+
+/// Its place in its workgroup, from 0 to [`workgroup::len`], counted along x first.
+#[inline]
+pub fn rank() -> usize {
+    // 32-bit arithmetic is cheaper, and a workgroup is small.
+    id().rank_in(workgroup::size()) as u32 as usize
+}
+
+/// Its position in the grid.
+#[inline]
+pub fn global_id() -> Dim3 {
+    // The host refuses 2^32 work-items or more along one axis.
+    Dim3::from_axes(|axis| {
+        arch::workgroup_id(axis) * arch::workgroup_size(axis) + arch::work_item_id(axis)
+    })
+}
+
+/// Its place in the grid, from 0 to [`grid::len`]. A workgroup's ranks are consecutive.
+#[inline]
+pub fn global_rank() -> usize {
+    if grid::is_linear() { global_id().x } else { workgroup::rank() * workgroup::len() + rank() }
+}
