@@ -1,5 +1,10 @@
 //! What the tests that span crates share.
 
+pub mod clang;
+pub mod reference;
+pub mod rig;
+pub mod tools;
+
 use std::path::{Path, PathBuf};
 
 /// Whether `cargo xtask test --full` asked for the whole matrix in place of a sample.
