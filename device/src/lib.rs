@@ -17,6 +17,7 @@
 
 #![no_std]
 #![cfg_attr(target_arch = "amdgpu", feature(abi_unadjusted, link_llvm_intrinsics, stdarch_amdgpu))]
+#![cfg_attr(target_arch = "amdgpu", allow(internal_features))]
 
 extern crate self as wavesmith_device;
 

@@ -12,6 +12,7 @@
 mod disassembler;
 mod error;
 mod library;
+pub mod llvm;
 mod locate;
 
 pub use disassembler::Disassembler;

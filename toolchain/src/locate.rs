@@ -69,9 +69,13 @@ impl Toolchain {
         self.sysroot.join("bin").join(name)
     }
 
-    /// The path of `rust-lld`.
-    pub fn linker(&self) -> PathBuf {
-        self.sysroot.join("lib/rustlib").join(&self.host).join("bin/rust-lld")
+    /// A command for `rust-lld` or `rust-objcopy`, which need the toolchain's LLVM library.
+    pub fn binutil(&self, name: &str) -> Command {
+        let libraries = self.sysroot.join("lib");
+        let mut command =
+            Command::new(libraries.join("rustlib").join(&self.host).join("bin").join(name));
+        command.env("LD_LIBRARY_PATH", libraries);
+        command
     }
 
     pub(crate) fn llvm_library(&self) -> Result<PathBuf> {

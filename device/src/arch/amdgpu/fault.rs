@@ -2,7 +2,7 @@
 
 use super::link::{self, link_ir, operation};
 use super::{work_item_id, workgroup_id};
-use crate::abi::{Fault, StreamRecord};
+use crate::abi::{Context, Fault, StreamRecord};
 
 const RELAXED: u32 = 0;
 const DEVICE: u32 = 2;
@@ -19,12 +19,22 @@ define ptr @wavesmith.stream_record(ptr %context) {
   %flat = addrspacecast ptr addrspace(1) %record to ptr
   ret ptr %flat
 }
+
+; The same pointer, but no load through it can be moved to before this point.
+define ptr @wavesmith.pin(ptr %context) {
+  %argument = addrspacecast ptr %context to ptr addrspace(4)
+  %pinned = call ptr addrspace(4) asm sideeffect "", "=s,0"(ptr addrspace(4) %argument)
+  %flat = addrspacecast ptr addrspace(4) %pinned to ptr
+  ret ptr %flat
+}
 "#
 );
 
 unsafe extern "C" {
     #[link_name = "wavesmith.stream_record"]
-    fn stream_record_of(context: *const crate::abi::Context) -> *mut StreamRecord;
+    fn stream_record_of(context: *const Context) -> *mut StreamRecord;
+    #[link_name = "wavesmith.pin"]
+    safe fn pin(context: *const Context) -> *const Context;
 }
 
 #[inline]
@@ -34,35 +44,35 @@ pub(crate) fn stream_record() -> *mut StreamRecord {
 }
 
 #[inline]
-fn access_faulted(operation: u32) -> bool {
-    // SAFETY: the host keeps the record alive, and `faulted` is only ever accessed atomically.
-    unsafe {
-        link::atomic_32(operation, &raw mut (*stream_record()).faulted, 1, 0, RELAXED, DEVICE) != 0
-    }
-}
-
-#[inline]
 pub(crate) fn stop_if_panicked() {
-    if access_faulted(operation::LOAD) {
+    // SAFETY: the host keeps the record alive, and `faulted` is only ever accessed atomically.
+    let faulted = unsafe {
+        link::atomic_32(operation::LOAD, &raw mut (*stream_record()).faulted, 0, 0, RELAXED, DEVICE)
+    };
+    if faulted != 0 {
         link::fault(Fault::ABORT, 0, 0, 0);
     }
 }
 
 #[unsafe(export_name = "wavesmith.record_fault")]
 extern "C" fn record_fault(kind: u32, location: u64, first: u64, second: u64) {
-    if access_faulted(operation::EXCHANGE) {
-        return;
-    }
-    // SAFETY: the record is alive, and only the one winner of the exchange writes it.
+    // Code that does not panic should not pay for these loads.
+    let context = pin(link::context());
+    // SAFETY: the host keeps the record alive, and only the winner of the exchange writes it.
     unsafe {
-        (*stream_record()).fault = Fault {
-            kind,
-            tag: (*link::context()).tag,
-            workgroup: [workgroup_id(0), workgroup_id(1), workgroup_id(2)],
-            work_item: work_item_id(0) | work_item_id(1) << 10 | work_item_id(2) << 20,
-            location,
-            details: [first, second],
-        };
+        let record = stream_record_of(context);
+        if link::atomic_32(operation::EXCHANGE, &raw mut (*record).faulted, 1, 0, RELAXED, DEVICE)
+            == 0
+        {
+            (*record).fault = Fault {
+                kind,
+                tag: (*context).tag,
+                workgroup: [workgroup_id(0), workgroup_id(1), workgroup_id(2)],
+                work_item: work_item_id(0) | work_item_id(1) << 10 | work_item_id(2) << 20,
+                location,
+                details: [first, second],
+            };
+        }
     }
 }
 

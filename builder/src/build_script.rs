@@ -1,0 +1,49 @@
+//! What a build script tells cargo, and leaves for `wavesmith::include_kernels!`.
+
+use crate::builder::Artifact;
+use crate::compile::Inputs;
+use crate::error::{Error, Result};
+use crate::files;
+use std::path::{Path, PathBuf};
+
+pub(crate) struct BuildScript {
+    pub(crate) package_folder: PathBuf,
+    pub(crate) out_dir: PathBuf,
+}
+
+impl BuildScript {
+    pub(crate) fn running() -> Result<Self> {
+        let variable = |name| {
+            files::path_variable(name).ok_or_else(|| {
+                let advice = "`Builder::for_dependency` works in `build.rs`; elsewhere use `Builder::for_crate`";
+                Error::Setup(advice.into())
+            })
+        };
+        Ok(Self { package_folder: variable("CARGO_MANIFEST_DIR")?, out_dir: variable("OUT_DIR")? })
+    }
+
+    /// The target folder of the running build, where all its build scripts can share the work.
+    pub(crate) fn target_dir(&self) -> &Path {
+        let mut folders = self.out_dir.ancestors();
+        folders.find(|folder| folder.join(".rustc_info.json").exists()).unwrap_or(&self.out_dir)
+    }
+
+    pub(crate) fn declare_inputs(&self, inputs: &Inputs) {
+        for file in &inputs.files {
+            println!("cargo::rerun-if-changed={}", file.display());
+        }
+        let variables = inputs.variables.iter().map(String::as_str);
+        for variable in variables.chain(["WAVESMITH_ARCH"]) {
+            println!("cargo::rerun-if-env-changed={variable}");
+        }
+    }
+
+    /// Writes an expression of type `&[&[u8]]` that holds the code objects.
+    pub(crate) fn embed(&self, name: &str, artifacts: &[Artifact]) -> Result<()> {
+        let includes = artifacts
+            .iter()
+            .map(|a| format!("    ::core::include_bytes!({:?}).as_slice(),\n", a.path));
+        let expression = format!("&[\n{}]\n", includes.collect::<String>());
+        files::write(&self.out_dir.join(format!("{name}.kernels.rs")), expression.as_bytes())
+    }
+}

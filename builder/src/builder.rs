@@ -1,0 +1,194 @@
+//! One build, from the choice of crate to the files written.
+
+use crate::build_script::BuildScript;
+use crate::compile::Inputs;
+use crate::error::{At, Error, Result};
+use crate::package::KernelCrate;
+use crate::progress::status;
+use crate::sysroot::Sysroot;
+use crate::{archs, codegen, files, link, verify};
+use std::path::{Path, PathBuf};
+use std::{fs, thread};
+use wavesmith_object::{Arch, CodeObject};
+use wavesmith_toolchain::Toolchain;
+
+#[derive(Debug, Clone)]
+enum Source {
+    Dependency(String),
+    Folder(PathBuf),
+}
+
+/// Builds one kernel crate into a code object per architecture.
+///
+/// ```no_run
+/// use wavesmith_builder::{Arch, Builder};
+///
+/// for artifact in Builder::for_crate("kernels").archs([Arch::GFX1100]).build()? {
+///     println!("{}", artifact.path.display());
+/// }
+/// # Ok::<(), wavesmith_builder::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Builder {
+    source: Source,
+    archs: Vec<Arch>,
+    features: Vec<String>,
+    out_dir: Option<PathBuf>,
+    target_dir: Option<PathBuf>,
+}
+
+/// A code object that a build wrote.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Artifact {
+    /// The file, named `<crate>.<arch>.hsaco`.
+    pub path: PathBuf,
+    /// Its contents.
+    pub object: CodeObject,
+}
+
+impl Builder {
+    fn new(source: Source) -> Self {
+        Self { source, archs: Vec::new(), features: Vec::new(), out_dir: None, target_dir: None }
+    }
+
+    /// For `build.rs`: builds one of the package's `[dependencies]`, with the features that the
+    /// package asks of it, for `wavesmith::include_kernels!(name)`.
+    pub fn for_dependency(name: impl Into<String>) -> Self {
+        Self::new(Source::Dependency(name.into()))
+    }
+
+    /// Builds the crate in a folder.
+    pub fn for_crate(folder: impl Into<PathBuf>) -> Self {
+        Self::new(Source::Folder(folder.into()))
+    }
+
+    /// Adds architectures. With none, the build takes `WAVESMITH_ARCH`, else this machine's GPUs,
+    /// else gfx942.
+    pub fn archs(mut self, archs: impl IntoIterator<Item = Arch>) -> Self {
+        self.archs.extend(archs);
+        self
+    }
+
+    /// Turns on features of the kernel crate.
+    pub fn features(mut self, features: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.features.extend(features.into_iter().map(Into::into));
+        self
+    }
+
+    /// Where the code objects go. The default is `OUT_DIR` in a build script, else `target/gpu`.
+    pub fn out_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.out_dir = Some(folder.into());
+        self
+    }
+
+    /// The target folder for intermediate files, in place of cargo's.
+    pub fn target_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.target_dir = Some(folder.into());
+        self
+    }
+
+    /// Builds whatever is out of date. Progress and rustc's diagnostics go to standard error.
+    pub fn build(self) -> Result<Vec<Artifact>> {
+        match &self.source {
+            Source::Folder(folder) => {
+                let kernels = KernelCrate::at(folder)?;
+                let archs = self.chosen_archs(|note| status("Note", note))?;
+                let cargo_target = kernels.graph.target_directory.clone().into();
+                let target_dir = self.target_dir.clone().unwrap_or(cargo_target);
+                Ok(self.run(kernels, &archs, &target_dir, &target_dir.join("gpu"))?.0)
+            }
+            Source::Dependency(name) => {
+                let script = BuildScript::running()?;
+                let kernels =
+                    KernelCrate::dependency(name, &script.package_folder, &script.out_dir)?;
+                let archs = self.chosen_archs(|note| println!("cargo::warning={note}"))?;
+                let target_dir = self.target_dir.as_deref().unwrap_or(script.target_dir());
+                let (artifacts, inputs) = self.run(kernels, &archs, target_dir, &script.out_dir)?;
+                script.declare_inputs(&inputs);
+                script.embed(name, &artifacts)?;
+                Ok(artifacts)
+            }
+        }
+    }
+
+    fn chosen_archs(&self, tell: impl FnOnce(String)) -> Result<Vec<Arch>> {
+        if !self.archs.is_empty() {
+            return Ok(self.archs.clone());
+        }
+        let (archs, note) = archs::default()?;
+        note.map(tell);
+        Ok(archs)
+    }
+
+    fn run(
+        &self,
+        mut kernels: KernelCrate,
+        archs: &[Arch],
+        target_dir: &Path,
+        default_out_dir: &Path,
+    ) -> Result<(Vec<Artifact>, Inputs)> {
+        kernels.features.extend(self.features.iter().cloned());
+        let root = std::path::absolute(target_dir.join("wavesmith")).at(target_dir)?;
+        let out_dir = self.out_dir.as_deref().unwrap_or(default_out_dir);
+        let out_dir = std::path::absolute(out_dir).at(out_dir)?;
+        let (name, mut inputs) = (kernels.package.name.as_str(), Inputs::default());
+        let identity =
+            files::digest((&kernels.package.id, &kernels.features, kernels.default_features));
+
+        // Each architecture is linked while the next one compiles.
+        let objects = thread::scope(|scope| {
+            let mut links = Vec::new();
+            for &arch in archs {
+                let lock = files::lock(&root)?;
+                let compiled = kernels.compile(arch, &root)?;
+                drop(lock);
+                inputs.merge(compiled.inputs);
+                let folder = root.join("linked").join(format!("{name}-{identity}.{arch}"));
+                // LLVM recurses deeply on long functions.
+                let thread = thread::Builder::new().stack_size(256 << 20);
+                let link = move || cached_code_object(name, &compiled.libraries, arch, &folder);
+                links.push(thread.spawn_scoped(scope, link).at(&root)?);
+            }
+            let joined = links
+                .into_iter()
+                .map(|link| link.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            joined.collect::<Result<Vec<_>>>()
+        })?;
+        let write = |object: CodeObject| {
+            let path = out_dir.join(format!("{name}.{}.hsaco", object.arch()));
+            files::write(&path, object.bytes())?;
+            Ok(Artifact { path, object })
+        };
+        Ok((objects.into_iter().map(write).collect::<Result<_>>()?, inputs))
+    }
+}
+
+/// Links and checks a code object, unless `folder` has the one made from the same libraries.
+fn cached_code_object(
+    name: &str,
+    libraries: &[Vec<u8>],
+    arch: Arch,
+    folder: &Path,
+) -> Result<CodeObject> {
+    let toolchain = Toolchain::find()?;
+    let sysroot = Sysroot::get(toolchain)?;
+    let digest = files::digest((env!("BUILDER_SOURCE_HASH"), &sysroot.path, libraries));
+    let (stamp, path) = (folder.join("inputs"), folder.join("checked.hsaco"));
+    let _lock = files::lock(folder)?;
+    if fs::read(&stamp).is_ok_and(|stamp| stamp == digest.as_bytes()) {
+        return Ok(CodeObject::parse(&fs::read(&path).at(&path)?)?);
+    }
+    status("Linking", format_args!("{name} for {arch}"));
+    let linked = link::link(toolchain, &sysroot, libraries, arch)?;
+    if linked.kernels.is_empty() {
+        return Err(Error::NoKernels(name.to_owned()));
+    }
+    let object = codegen::code_object(toolchain, linked, arch, folder)?;
+    verify::code_object(toolchain, &object)?;
+    files::write(&stamp, b"")?;
+    files::write(&path, object.bytes())?;
+    files::write(&stamp, digest.as_bytes())?;
+    Ok(object)
+}

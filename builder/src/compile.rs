@@ -1,0 +1,170 @@
+//! From a kernel crate to unoptimised bitcode, through cargo.
+
+use crate::error::{At, Error, Result};
+use crate::package::{KernelCrate, folder_of};
+use crate::sysroot::{CODEGEN_FLAGS, Sysroot, TARGET, remap};
+use crate::workspace::PROFILE;
+use crate::{files, process};
+use cargo_metadata::Message;
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+use wavesmith_object::{Arch, Frame};
+use wavesmith_toolchain::Toolchain;
+
+/// Wavesmith's own crates, whose lines a report skips to reach the user's.
+const LIBRARY_CRATES: [&str; 2] = ["wavesmith-device", "wavesmith-algorithms"];
+
+/// What rustc needs to compile device code, besides `--target amdgcn-amd-amdhsa` and
+/// `RUSTC_BOOTSTRAP=1`. Builds `core` first if it is not cached.
+pub fn device_rustc_flags(arch: Arch) -> Result<Vec<OsString>> {
+    let mut flags: Vec<OsString> = CODEGEN_FLAGS.iter().map(Into::into).collect();
+    flags.extend(["--sysroot".into(), Sysroot::get(Toolchain::find()?)?.path.into()]);
+    for (name, value) in arch.cfgs() {
+        flags.push(format!("--cfg={name}=\"{value}\"").into());
+        flags.push(format!("--check-cfg=cfg({name},values(any()))").into());
+    }
+    Ok(flags)
+}
+
+/// A `cargo` that compiles for the GPU, for running `clippy` or `check` on device code.
+///
+/// ```no_run
+/// # use wavesmith_builder::{Arch, device_cargo};
+/// device_cargo(Arch::GFX1100)?.args(["clippy", "--package", "my-kernels"]).status()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn device_cargo(arch: Arch) -> Result<Command> {
+    cargo_with(&device_rustc_flags(arch)?)
+}
+
+fn cargo_with(flags: &[OsString]) -> Result<Command> {
+    let toolchain = Toolchain::find()?;
+    let mut cargo = Command::new(toolchain.program("cargo"));
+    // What an outer cargo tells our build script would mislead the inner build's scripts.
+    let outer = ["CARGO_FEATURE_", "CARGO_CFG_", "CARGO_PROFILE_", "CARGO_INCREMENTAL"];
+    for (name, _) in env::vars_os() {
+        if outer.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes())) {
+            cargo.env_remove(name);
+        }
+    }
+    cargo.env("RUSTC", toolchain.program("rustc")).env("RUSTC_BOOTSTRAP", "1");
+    cargo.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "");
+    cargo.env("CARGO_BUILD_TARGET", TARGET);
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join(OsStr::new("\x1f")));
+    Ok(cargo)
+}
+
+/// A compiled kernel crate.
+pub(crate) struct Compiled {
+    /// The contents of its rlib and of those of its dependencies.
+    pub(crate) libraries: Vec<Vec<u8>>,
+    /// The files and variables that they were made from.
+    pub(crate) inputs: Inputs,
+}
+
+#[derive(Default)]
+pub(crate) struct Inputs {
+    pub(crate) files: BTreeSet<PathBuf>,
+    pub(crate) variables: BTreeSet<String>,
+}
+
+impl KernelCrate {
+    /// `root` must be locked: every architecture's last rlib has the same path in it.
+    pub(crate) fn compile(&self, arch: Arch, root: &Path) -> Result<Compiled> {
+        let mut flags = device_rustc_flags(arch)?;
+        flags.push(self.write_remaps(root)?);
+        let mut cargo = cargo_with(&flags)?;
+        let target_dir = root.join("cargo");
+        cargo.current_dir(self.write_workspace(root)?);
+        cargo.env("CARGO_TARGET_DIR", &target_dir).env("CARGO_BUILD_BUILD_DIR", &target_dir);
+        cargo.args(["rustc", "--quiet", "--lib", "--crate-type=rlib", "--profile", PROFILE]);
+        cargo.arg("--package").arg(format!("{}@{}", self.package.name, self.package.version));
+        cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
+        let output = cargo.output().map_err(|cause| process::failure(&cargo, cause))?;
+        if !output.status.success() {
+            return Err(Error::Compile { package: self.package.name.to_string(), arch });
+        }
+
+        let mut rlibs = Vec::new();
+        let mut inputs = self.manifests();
+        for message in Message::parse_stream(output.stdout.as_slice()).flatten() {
+            let Message::CompilerArtifact(artifact) = message else { continue };
+            let for_gpu =
+                artifact.filenames.iter().filter(|file| file.starts_with(target_dir.join(TARGET)));
+            for file in for_gpu.map(|file| file.as_std_path()) {
+                inputs.add_sources_of(file);
+                if file.extension().is_some_and(|extension| extension == "rlib") {
+                    rlibs.push(file.to_owned());
+                }
+            }
+        }
+        // Cargo reports them as they finish, and the same source should give the same code.
+        rlibs.sort();
+        let libraries = rlibs.iter().map(|rlib| fs::read(rlib).at(rlib)).collect::<Result<_>>()?;
+        Ok(Compiled { libraries, inputs })
+    }
+
+    fn manifests(&self) -> Inputs {
+        let local = self.closure().into_iter().filter(|package| package.source.is_none());
+        let manifests = local.map(|package| package.manifest_path.clone().into());
+        let shared = [self.lock_file(), self.graph.workspace_root.join("Cargo.toml").into()];
+        Inputs {
+            files: manifests.chain(shared).filter(|file| file.exists()).collect(),
+            ..Inputs::default()
+        }
+    }
+
+    /// Source paths become relative to the user's workspace, as in a host build, and libraries'
+    /// are marked as such. The flags go in a file because cargo, on seeing them, would let the
+    /// architectures overwrite each other's dependencies.
+    fn write_remaps(&self, root: &Path) -> Result<OsString> {
+        let mut remaps = BTreeSet::from([remap(self.graph.workspace_root.as_std_path(), "")]);
+        for package in &self.graph.packages {
+            let folder = folder_of(package);
+            if LIBRARY_CRATES.contains(&package.name.as_str()) {
+                remaps
+                    .insert(remap(folder, &format!("{}/{}", Frame::LIBRARY_PREFIX, package.name)));
+            } else if package.source.as_ref().is_some_and(|source| !source.repr.starts_with("git+"))
+            {
+                remaps.insert(remap(folder.parent().unwrap_or(folder), Frame::LIBRARY_PREFIX));
+            }
+        }
+        // The last flag that matches wins, so the longest prefix goes last.
+        let mut remaps = Vec::from_iter(remaps);
+        remaps.sort_by_key(|flag| flag.as_encoded_bytes().iter().rposition(|&byte| byte == b'='));
+        let text = remaps.join(OsStr::new("\n"));
+        let path = root.join(format!("paths-{}.args", files::digest(&text)));
+        files::write(&path, text.as_encoded_bytes())?;
+        let mut flag = OsString::from("@");
+        flag.push(path);
+        Ok(flag)
+    }
+}
+
+impl Inputs {
+    /// Reads the dependency files beside an artifact: cargo's lists local sources, and rustc's
+    /// also names the variables that `env!` read.
+    fn add_sources_of(&mut self, artifact: &Path) {
+        let by_cargo = fs::read_to_string(artifact.with_extension("d")).unwrap_or_default();
+        if let Some((_, sources)) = by_cargo.trim_end().split_once(": ") {
+            let sources = sources.replace("\\ ", "\0");
+            self.files.extend(sources.split(' ').map(|source| source.replace('\0', " ").into()));
+        }
+        let name = artifact.file_stem().unwrap_or_default().to_string_lossy();
+        let by_rustc =
+            artifact.with_file_name(format!("{}.d", name.strip_prefix("lib").unwrap_or(&name)));
+        for line in fs::read_to_string(by_rustc).unwrap_or_default().lines() {
+            let variable =
+                line.strip_prefix("# env-dep:").and_then(|entry| entry.split('=').next());
+            self.variables.extend(variable.map(str::to_owned));
+        }
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.files.extend(other.files);
+        self.variables.extend(other.variables);
+    }
+}

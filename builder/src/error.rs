@@ -1,0 +1,85 @@
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+use wavesmith_object::Arch;
+
+/// Why a build failed.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The Rust toolchain is missing or unusable.
+    #[error(transparent)]
+    Toolchain(#[from] wavesmith_toolchain::Error),
+    /// An architecture is unknown, or a code object cannot be read.
+    #[error(transparent)]
+    Object(#[from] wavesmith_object::Error),
+    /// The machine or the project is not set up for the build.
+    #[error("{0}")]
+    Setup(String),
+    /// rustc refused the kernel crate. Its diagnostics have gone to standard error.
+    #[error("`{package}` does not compile for {arch}; see the compiler's messages above")]
+    #[non_exhaustive]
+    Compile {
+        /// The kernel crate.
+        package: String,
+        /// The architecture being built.
+        arch: Arch,
+    },
+    /// A kernel compiles, but could not run on the GPU.
+    #[error("kernel `{kernel}` cannot be built for {arch}: {problem}")]
+    #[non_exhaustive]
+    Kernel {
+        /// The kernel's name.
+        kernel: String,
+        /// The architecture being built.
+        arch: Arch,
+        /// The cause and the remedy.
+        problem: String,
+    },
+    /// The crate has no kernel.
+    #[error("`{0}` has no kernels; mark a function with `#[kernel]`")]
+    NoKernels(String),
+    /// A helper program failed.
+    #[error("`{program}` failed: {output}")]
+    #[non_exhaustive]
+    Program {
+        /// Its name.
+        program: String,
+        /// What it said.
+        output: String,
+    },
+    /// A file could not be read or written.
+    #[error("cannot use {path}: {cause}")]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+}
+
+/// A build script that returns the error prints it this way.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error {
+    pub(crate) fn kernel(kernel: &str, arch: Arch, problem: impl Into<String>) -> Self {
+        Self::Kernel { kernel: kernel.to_owned(), arch, problem: problem.into() }
+    }
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// Adds the path to an I/O error.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Io { path: path.to_owned(), cause })
+    }
+}

@@ -1,0 +1,40 @@
+//! Builds a Rust kernel crate into checked AMD GPU code objects, with only the Rust toolchain.
+//!
+//! In the `build.rs` of a crate that depends on the kernel crate `my-kernels`:
+//!
+//! ```no_run
+//! fn main() -> Result<(), wavesmith_builder::Error> {
+//!     wavesmith_builder::Builder::for_dependency("my-kernels").build()?;
+//!     Ok(())
+//! }
+//! ```
+//!
+//! | Variable | Meaning |
+//! | --- | --- |
+//! | `WAVESMITH_ARCH` | The architectures to build: names separated by commas, or `all` |
+//! | `WAVESMITH_CACHE` | Where `core` is kept once built; the default is `~/.cache/wavesmith` |
+//! | `WAVESMITH_RUSTC` | The compiler for device code, if it is not found by itself |
+//! | `WAVESMITH_RUST_SRC` | The `library` folder of that compiler's source, likewise |
+
+mod archs;
+mod build_script;
+mod builder;
+mod codegen;
+mod compile;
+mod error;
+mod files;
+mod link;
+mod package;
+mod process;
+mod progress;
+mod rust_src;
+mod sysroot;
+mod verify;
+mod workspace;
+
+pub use builder::{Artifact, Builder};
+pub use compile::{device_cargo, device_rustc_flags};
+pub use error::Error;
+pub use package::kernel_crates;
+pub use rust_src::find_rust_src;
+pub use wavesmith_object::Arch;

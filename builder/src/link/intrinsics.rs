@@ -1,0 +1,42 @@
+//! Replacing the device crate's placeholders, once they have been inlined into kernels.
+
+use super::entry::Entry;
+use super::{atomics, calls_to, faults};
+use crate::error::Result;
+use std::collections::HashMap;
+use wavesmith_object::Arch;
+use wavesmith_toolchain::llvm::{Builder, Instruction, Module};
+
+pub(super) fn resolve(module: &Module, entries: &[Entry], arch: Arch) -> Result<()> {
+    let entries: HashMap<_, _> = entries.iter().map(|entry| (entry.name.as_str(), entry)).collect();
+    let in_kernels = |name| {
+        let entry_of =
+            |call: Instruction<'_>| entries.get(call.block().function().name().as_str()).copied();
+        calls_to(module, name).into_iter().filter_map(move |call| Some((call, entry_of(call)?)))
+    };
+
+    for (call, _) in in_kernels("wavesmith.context").filter(|(_, entry)| entry.signature.is_some())
+    {
+        let context = call.block().function().parameters()[0];
+        call.replace_with(Builder::before(call).generic_pointer(context));
+    }
+    for (call, entry) in in_kernels("wavesmith.fixed_workgroup_size") {
+        let axis = call.operands()[0].as_int();
+        let size = entry
+            .bounds
+            .workgroup
+            .zip(axis)
+            .and_then(|(size, axis)| size.get(axis as usize).copied());
+        call.replace_with(module.int(32, size.unwrap_or(0)));
+    }
+    for (call, entry) in in_kernels("wavesmith.max_workgroup_size") {
+        call.replace_with(module.int(32, entry.bounds.max_workgroup));
+    }
+    for (call, entry) in in_kernels("wavesmith.grid_dimensions") {
+        call.replace_with(module.int(32, entry.bounds.grid_dimensions));
+    }
+    for (call, _) in in_kernels("llvm.trap").filter(|(_, entry)| entry.signature.is_some()) {
+        faults::replace_trap(module, call);
+    }
+    atomics::lower(module, arch)
+}

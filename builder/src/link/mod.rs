@@ -1,0 +1,85 @@
+//! The link stage: from the crates' unoptimised bitcode to one optimised module.
+//!
+//! It supplies what Rust cannot say. Its half of that contract is each `wavesmith.*` symbol of
+//! the device crate's `arch/amdgpu/link.rs`.
+
+mod atomics;
+mod bare;
+mod check;
+mod entry;
+mod faults;
+mod flow;
+mod inline;
+mod intrinsics;
+mod load;
+mod prepare;
+mod signature;
+mod sync;
+mod unroll;
+
+pub(crate) use sync::sync_points;
+
+use crate::error::Result;
+use crate::sysroot::{Sysroot, TARGET};
+use wavesmith_object::{Arch, Signature};
+use wavesmith_toolchain::Toolchain;
+use wavesmith_toolchain::llvm::{Instruction, Module};
+
+/// Code object v5, which every HIP from 5.7 on loads; the default, v6, needs 6.3.
+const MODULE_FLAGS: &str = r#"
+!llvm.module.flags = !{!0, !1}
+!0 = !{i32 1, !"amdhsa_code_object_version", i32 500}
+!1 = !{i32 2, !"Debug Info Version", i32 3}
+"#;
+
+pub(crate) struct Linked {
+    pub(crate) bitcode: Vec<u8>,
+    pub(crate) kernels: Vec<String>,
+    pub(crate) signatures: Vec<Signature>,
+}
+
+pub(crate) fn link(
+    toolchain: &Toolchain,
+    sysroot: &Sysroot,
+    libraries: &[Vec<u8>],
+    arch: Arch,
+) -> Result<Linked> {
+    let mut module = Module::new(toolchain, TARGET, arch.name())?;
+    load::crates(&mut module, libraries)?;
+    let mut entries = signature::entries(&module)?;
+    entries.extend(bare::entries(&module));
+    module.link_text(&entry::kernels(&entries))?;
+    load::sysroot(&mut module, sysroot)?;
+    prepare::prepare(&mut module, arch)?;
+
+    inline::everything(&mut module)?;
+    intrinsics::resolve(&module, &entries, arch)?;
+    unroll::attach_hints(&module);
+    module
+        .run_passes("function(infer-address-spaces),default<O3>,function(infer-address-spaces)")?;
+    check::calls(&module, &entries, arch)?;
+
+    if faults::end_waves(&mut module, arch.wave_size())? {
+        intrinsics::resolve(&module, &entries, arch)?;
+        module.run_passes(
+            "function(infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg)",
+        )?;
+    }
+    sync::mark(&mut module)?;
+    // Only with every placeholder gone can it tell which ids and hidden arguments are unused.
+    module.run_passes("globaldce,amdgpu-attributor")?;
+    Ok(Linked {
+        bitcode: module.to_bitcode()?,
+        kernels: entries.iter().map(|entry| entry.name.clone()).collect(),
+        signatures: entries.into_iter().filter_map(|entry| entry.signature).collect(),
+    })
+}
+
+/// The calls to a function, which the module need not have.
+fn calls_to<'m>(module: &'m Module, name: &str) -> Vec<Instruction<'m>> {
+    module.function(name).map(|function| function.calls()).unwrap_or_default()
+}
+
+fn demangled(symbol: &str) -> String {
+    format!("{:#}", rustc_demangle::demangle(symbol))
+}

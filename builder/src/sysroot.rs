@@ -1,0 +1,94 @@
+//! `core` for the GPU, built once per machine as unoptimised bitcode.
+
+use crate::error::{At, Result};
+use crate::progress::status;
+use crate::{files, process, rust_src};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{fs, process::Command};
+use wavesmith_object::Frame;
+use wavesmith_toolchain::Toolchain;
+
+pub(crate) const TARGET: &str = "amdgcn-amd-amdhsa";
+
+/// How all device code is compiled. rustc must leave it alone until the link stage has marked it
+/// `convergent`: both its own jump threading and LLVM's copy barriers and votes into branches.
+pub(crate) const CODEGEN_FLAGS: &[&str] = &[
+    "-Zmir-enable-passes=-JumpThreading",
+    "-Cno-prepopulate-passes",
+    // Bitcode only, with no machine code beside it.
+    "-Clinker-plugin-lto",
+    // Merged kernels lose their descriptors.
+    "-Zmerge-functions=disabled",
+    // The link stage sets the real processor, so one `core` serves them all.
+    "-Ctarget-cpu=gfx900",
+    "-Copt-level=3",
+    "-Ccodegen-units=1",
+    "-Cdebuginfo=line-tables-only",
+    "-Csymbol-mangling-version=v0",
+    // Parameter names show which of a bare kernel's arguments rustc split in two.
+    "-Zfewer-names=no",
+];
+
+/// rustc wants this crate to exist, but GPU code needs none of the real one.
+const BUILTINS: &str = "#![no_std] #![feature(compiler_builtins)] #![compiler_builtins]";
+
+pub(crate) struct Sysroot {
+    pub(crate) path: PathBuf,
+}
+
+impl Sysroot {
+    pub(crate) fn get(toolchain: &Toolchain) -> Result<Self> {
+        let cache = files::cache()?;
+        let digest = files::digest((toolchain.commit(), CODEGEN_FLAGS, BUILTINS));
+        let sysroot = Self { path: cache.join(format!("sysroot-{digest}")) };
+        if sysroot.path.is_dir() {
+            return Ok(sysroot);
+        }
+        let _lock = files::lock(&cache)?;
+        if !sysroot.path.is_dir() {
+            let source = rust_src::find_or_install(toolchain)?;
+            status("Compiling", "`core` for the GPU (once per machine, under a minute)");
+            let staging = tempfile::tempdir_in(&cache).at(&cache)?;
+            let built = Self { path: staging.path().join("sysroot") };
+            built.build(toolchain, &source)?;
+            fs::rename(&built.path, &sysroot.path).at(&sysroot.path)?;
+        }
+        Ok(sysroot)
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.path.join("lib/rustlib").join(TARGET).join("lib")
+    }
+
+    pub(crate) fn core(&self) -> PathBuf {
+        self.folder().join("libcore.rlib")
+    }
+
+    fn build(&self, toolchain: &Toolchain, library: &Path) -> Result<()> {
+        let builtins = self.path.join("compiler_builtins.rs");
+        files::write(&builtins, BUILTINS.as_bytes())?;
+        for (name, root) in
+            [("core", library.join("core/src/lib.rs")), ("compiler_builtins", builtins)]
+        {
+            let mut rustc = Command::new(toolchain.program("rustc"));
+            rustc.env("RUSTC_BOOTSTRAP", "1").current_dir(&self.path).arg(root).args(CODEGEN_FLAGS);
+            rustc.args(["--crate-name", name, "--crate-type=rlib", "--edition=2024"]);
+            rustc.args(["--target", TARGET, "--cap-lints=allow", "-Zforce-unstable-if-unmarked"]);
+            rustc
+                .arg(remap(library, Frame::LIBRARY_PREFIX))
+                .arg(remap(&self.path, Frame::LIBRARY_PREFIX));
+            process::run(
+                rustc.arg("--sysroot").arg(&self.path).arg("--out-dir").arg(self.folder()),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// The flag that makes rustc write `to` wherever a path starts with `from`.
+pub(crate) fn remap(from: &Path, to: &str) -> OsString {
+    let mut flag = OsString::from("--remap-path-prefix=");
+    flag.extend([from.as_os_str(), "=".as_ref(), to.as_ref()]);
+    flag
+}

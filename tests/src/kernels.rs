@@ -1,0 +1,64 @@
+//! Building Rust kernel crates while the tests run, for just the architectures that they ask for.
+
+use crate::repository;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+use tempfile::TempDir;
+use wavesmith_builder::{Artifact, Builder, Error};
+use wavesmith_object::{Arch, CodeObject};
+
+fn target_dir() -> PathBuf {
+    std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| repository("target"), Into::into)
+}
+
+/// The build of the crate in a folder of the repository, made once per process.
+pub fn artifact(folder: &str, arch: Arch) -> Artifact {
+    type Slot = Arc<OnceLock<Result<Artifact, String>>>;
+    static BUILT: Mutex<BTreeMap<String, Slot>> = Mutex::new(BTreeMap::new());
+    let slot = BUILT.lock().unwrap().entry(format!("{folder} {arch}")).or_default().clone();
+    let build = || Builder::for_crate(repository(folder)).archs([arch]).build();
+    let built =
+        slot.get_or_init(|| build().map(|mut all| all.remove(0)).map_err(|e| e.to_string()));
+    built.clone().unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The code object of the crate `tests/kernels/NAME`.
+pub fn object(name: &str, arch: Arch) -> CodeObject {
+    artifact(&format!("tests/kernels/{name}"), arch).object
+}
+
+/// A kernel crate written for one test.
+pub struct Scratch {
+    folder: TempDir,
+}
+
+impl Scratch {
+    /// A crate with this `lib.rs` that depends on `wavesmith-device`.
+    pub fn new(source: &str) -> Self {
+        let device = format!("wavesmith-device = {{ path = {:?} }}", repository("device"));
+        Self::with_manifest(source, &format!("[dependencies]\n{device}"))
+    }
+
+    /// A crate with this `lib.rs`, whose manifest ends with `tables`.
+    pub fn with_manifest(source: &str, tables: &str) -> Self {
+        let folder = TempDir::with_prefix("kernel crate é ").unwrap();
+        let manifest = format!("[package]\nname = \"scratch\"\nedition = \"2024\"\n\n{tables}\n");
+        std::fs::create_dir(folder.path().join("src")).unwrap();
+        std::fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
+        std::fs::write(folder.path().join("src/lib.rs"), source).unwrap();
+        std::fs::copy(repository("Cargo.lock"), folder.path().join("Cargo.lock")).unwrap();
+        Self { folder }
+    }
+
+    /// Where the crate is.
+    pub fn path(&self) -> &std::path::Path {
+        self.folder.path()
+    }
+
+    /// Builds it, sharing compiled dependencies with every other test.
+    pub fn build(&self, arch: Arch) -> Result<CodeObject, Error> {
+        let builder = Builder::for_crate(self.path()).target_dir(target_dir()).out_dir(self.path());
+        Ok(builder.archs([arch]).build()?.remove(0).object)
+    }
+}

@@ -1,0 +1,218 @@
+use super::api::{FUNCTION_INDEX, Ref, handle, llvm};
+use super::{Block, Function, MemoryModel, Value};
+use std::ptr::null_mut;
+
+handle! {
+    /// An instruction in a block.
+    Instruction
+}
+
+/// The instructions that the link stage tells apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub enum Opcode {
+    Branch,
+    Unreachable,
+    Store,
+    ElementPointer,
+    AddressSpaceCast,
+    Phi,
+    Call,
+    Fence,
+    CompareExchange,
+    Other,
+}
+
+impl<'m> Instruction<'m> {
+    /// Its result.
+    pub fn value(self) -> Value<'m> {
+        Value { module: self.module, raw: self.raw }
+    }
+
+    /// What it does.
+    pub fn opcode(self) -> Opcode {
+        match llvm!(self.module, LLVMGetInstructionOpcode(self.raw)) {
+            2 => Opcode::Branch,
+            7 => Opcode::Unreachable,
+            28 => Opcode::Store,
+            29 => Opcode::ElementPointer,
+            44 => Opcode::Phi,
+            45 => Opcode::Call,
+            55 => Opcode::Fence,
+            56 => Opcode::CompareExchange,
+            60 => Opcode::AddressSpaceCast,
+            _ => Opcode::Other,
+        }
+    }
+
+    /// The block that holds it.
+    pub fn block(self) -> Block<'m> {
+        Block { module: self.module, raw: llvm!(self.module, LLVMGetInstructionParent(self.raw)) }
+    }
+
+    /// The instructions before and after it in its block.
+    pub fn neighbours(self) -> [Option<Self>; 2] {
+        let before = llvm!(self.module, LLVMGetPreviousInstruction(self.raw));
+        let after = llvm!(self.module, LLVMGetNextInstruction(self.raw));
+        [before, after].map(|raw| (!raw.is_null()).then_some(Self { raw, ..self }))
+    }
+
+    /// Its operands. A call's arguments come first, as does a branch's condition.
+    pub fn operands(self) -> Vec<Value<'m>> {
+        let module = self.module;
+        let indices = 0..llvm!(module, LLVMGetNumOperands(self.raw)) as u32;
+        indices
+            .map(|index| Value { module, raw: llvm!(module, LLVMGetOperand(self.raw, index)) })
+            .collect()
+    }
+
+    /// Replaces each operand with another of its type.
+    pub fn map_operands(self, map: impl Fn(Value<'m>) -> Value<'m>) {
+        for (index, old) in self.operands().into_iter().enumerate() {
+            let new = map(old);
+            if new != old {
+                assert!(new.ty() == old.ty(), "`{}` cannot stand for `{}`", new.ty(), old.ty());
+                llvm!(self.module, LLVMSetOperand(self.raw, index as u32, new.raw));
+            }
+        }
+    }
+
+    /// What it calls, if it is a call.
+    pub fn callee(self) -> Option<Value<'m>> {
+        let module = self.module;
+        (self.opcode() == Opcode::Call)
+            .then(|| Value { module, raw: llvm!(module, LLVMGetCalledValue(self.raw)) })
+    }
+
+    /// The function that it calls, if it is a direct call.
+    pub fn called_function(self) -> Option<Function<'m>> {
+        self.callee()?.as_function()
+    }
+
+    /// Adds an attribute to a call.
+    pub fn add_attribute(self, name: &str) {
+        assert_eq!(self.opcode(), Opcode::Call);
+        llvm!(
+            self.module,
+            LLVMAddCallSiteAttribute(self.raw, FUNCTION_INDEX, self.module.attribute(name))
+        );
+    }
+
+    /// Removes an attribute from a call.
+    pub fn remove_attribute(self, name: &str) {
+        assert_eq!(self.opcode(), Opcode::Call);
+        let kind = self.module.attribute_kind(name);
+        llvm!(self.module, LLVMRemoveCallSiteEnumAttribute(self.raw, FUNCTION_INDEX, kind));
+    }
+
+    /// A phi node's values, each with the block that it comes from.
+    pub fn incoming(self) -> Vec<(Value<'m>, Block<'m>)> {
+        assert_eq!(self.opcode(), Opcode::Phi);
+        let module = self.module;
+        let indices = 0..llvm!(module, LLVMCountIncoming(self.raw));
+        let blocks = indices
+            .map(|i| Block { module, raw: llvm!(module, LLVMGetIncomingBlock(self.raw, i)) });
+        self.operands().into_iter().zip(blocks).collect()
+    }
+
+    /// Gives a phi node one more value.
+    pub fn add_incoming(self, value: Value<'m>, from: Block<'m>) {
+        assert!(self.opcode() == Opcode::Phi && value.ty() == self.value().ty());
+        let from = self.module.own(from.module, from.raw);
+        llvm!(self.module, LLVMAddIncoming(self.raw, &value.raw, &from, 1));
+    }
+
+    /// The ordering of an atomic access or a fence, and which of `scopes` it has.
+    pub fn memory_model<'s>(self, scopes: &[&'s str]) -> Option<MemoryModel<'s>> {
+        let module = self.module;
+        if llvm!(module, LLVMIsAtomic(self.raw)) == 0 {
+            return None;
+        }
+        let ordering = match self.opcode() {
+            Opcode::CompareExchange => llvm!(module, LLVMGetCmpXchgSuccessOrdering(self.raw)),
+            _ => llvm!(module, LLVMGetOrdering(self.raw)),
+        };
+        let id = llvm!(module, LLVMGetAtomicSyncScopeID(self.raw));
+        MemoryModel::from_raw(ordering, scopes.iter().find(|scope| module.sync_scope(scope) == id)?)
+    }
+
+    /// Removes it before the module is next linked, optimised or written. Its uses become poison.
+    pub fn discard(self) {
+        self.module.discarded.borrow_mut().insert(self.raw);
+    }
+
+    /// Makes its users use `value`, and discards it.
+    pub fn replace_with(self, value: Value<'m>) {
+        self.value().replace_uses(value);
+        self.discard();
+    }
+
+    fn node(self, operands: &[Ref]) -> Ref {
+        llvm!(
+            self.module,
+            LLVMMDNodeInContext2(self.module.context, operands.as_ptr(), operands.len())
+        )
+    }
+
+    /// `!{!"name", i32 n, ...}`, without the name if it is empty.
+    fn named_node(self, name: &str, numbers: &[u32]) -> Ref {
+        let module = self.module;
+        let name = (!name.is_empty()).then(|| {
+            llvm!(module, LLVMMDStringInContext2(module.context, name.as_ptr(), name.len()))
+        });
+        let numbers = numbers
+            .iter()
+            .map(|&n| llvm!(module, LLVMValueAsMetadata(module.int(32, n.into()).raw)));
+        self.node(&name.into_iter().chain(numbers).collect::<Vec<_>>())
+    }
+
+    fn attach(self, kind: &str, node: Option<Ref>) {
+        let module = self.module;
+        assert_ne!(kind, "dbg");
+        let kind = llvm!(
+            module,
+            LLVMGetMDKindIDInContext(module.context, kind.as_ptr(), kind.len() as u32)
+        );
+        let node = node
+            .map_or(null_mut(), |node| llvm!(module, LLVMMetadataAsValue(module.context, node)));
+        llvm!(module, LLVMSetMetadata(self.raw, kind, node));
+    }
+
+    /// Attaches or removes the empty metadata node `!kind`.
+    pub fn set_flag(self, kind: &str, present: bool) {
+        self.attach(kind, present.then(|| self.node(&[])));
+    }
+
+    /// Says how often a branch takes each of its successors.
+    pub fn set_branch_weights(self, weights: [u32; 2]) {
+        self.attach("prof", Some(self.named_node("branch_weights", &weights)));
+    }
+
+    /// Gives the branches that close one loop a hint such as `llvm.loop.unroll.count`.
+    pub fn set_loop_hint(latches: &[Self], name: &str, numbers: &[u32]) {
+        let Some(&first) = latches.first() else { return };
+        let module = first.module;
+        let itself = llvm!(module, LLVMTemporaryMDNode(module.context, null_mut(), 0));
+        let node = first.node(&[itself, first.named_node(name, numbers)]);
+        llvm!(module, LLVMMetadataReplaceAllUsesWith(itself, node));
+        for latch in latches {
+            latch.attach("llvm.loop", Some(module.own(latch.module, node)));
+        }
+    }
+
+    /// Adds an innermost frame to its source position: the given line of `function`.
+    pub fn push_frame(self, function: Function<'m>, line: u32) {
+        let module = self.module;
+        let location = |function: Function<'_>, line, outer| {
+            let scope = llvm!(module, LLVMGetSubprogram(module.own(function.module, function.raw)));
+            assert!(!scope.is_null(), "`{}` has no debug information", function.name());
+            llvm!(module, LLVMDIBuilderCreateDebugLocation(module.context, line, 0, scope, outer))
+        };
+        let mut outer = llvm!(module, LLVMInstructionGetDebugLoc(self.raw));
+        if outer.is_null() {
+            outer = location(self.block().function(), 0, null_mut());
+        }
+        llvm!(module, LLVMInstructionSetDebugLoc(self.raw, location(function, line, outer)));
+    }
+}

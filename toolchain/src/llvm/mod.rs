@@ -1,0 +1,22 @@
+//! A thin, safe wrapper over the parts of LLVM's C API that the link stage uses.
+//!
+//! Handles borrow their [`Module`], and whatever frees IR takes `&mut Module`, so no handle
+//! outlives what it names. Each method checks the kind of its value and panics on a wrong one.
+//! Ill-typed IR can be built, and the verifier refuses it before LLVM does anything else with it.
+
+mod api;
+mod block;
+mod builder;
+mod function;
+mod global;
+mod instruction;
+mod module;
+mod value;
+
+pub use block::Block;
+pub use builder::{AtomicOperation, Builder, MemoryModel};
+pub use function::Function;
+pub use global::{Global, Linkage};
+pub use instruction::{Instruction, Opcode};
+pub use module::{Import, Module};
+pub use value::{Type, Value};

@@ -1,0 +1,169 @@
+use super::api::{Ref, handle, list, llvm};
+use super::{Function, Global, Instruction, Module};
+use std::fmt;
+
+handle! {
+    /// A type.
+    Type
+}
+
+handle! {
+    /// Anything that an instruction can use.
+    Value
+}
+
+const VOID_KIND: u32 = 0;
+const INTEGER_KIND: u32 = 8;
+const POINTER_KIND: u32 = 12;
+
+impl Module {
+    /// `void`.
+    pub fn void_type(&self) -> Type<'_> {
+        Type { module: self, raw: llvm!(self, LLVMVoidTypeInContext(self.context)) }
+    }
+
+    /// An integer type.
+    pub fn int_type(&self, bits: u8) -> Type<'_> {
+        Type {
+            module: self,
+            raw: llvm!(self, LLVMIntTypeInContext(self.context, bits.max(1).into())),
+        }
+    }
+
+    /// A pointer into an address space.
+    pub fn pointer_type(&self, address_space: u8) -> Type<'_> {
+        Type {
+            module: self,
+            raw: llvm!(self, LLVMPointerTypeInContext(self.context, address_space.into())),
+        }
+    }
+
+    /// An integer constant.
+    pub fn int(&self, bits: u8, value: u64) -> Value<'_> {
+        Value { module: self, raw: llvm!(self, LLVMConstInt(self.int_type(bits).raw, value, 0)) }
+    }
+}
+
+impl Type<'_> {
+    fn kind(self) -> u32 {
+        llvm!(self.module, LLVMGetTypeKind(self.raw))
+    }
+
+    /// Whether it is `void`.
+    pub fn is_void(self) -> bool {
+        self.kind() == VOID_KIND
+    }
+
+    /// Whether it is a pointer.
+    pub fn is_pointer(self) -> bool {
+        self.kind() == POINTER_KIND
+    }
+
+    /// Its width, if it is an integer.
+    pub fn int_bits(self) -> Option<u32> {
+        (self.kind() == INTEGER_KIND).then(|| llvm!(self.module, LLVMGetIntTypeWidth(self.raw)))
+    }
+
+    /// The float as wide as this 32- or 64-bit integer.
+    pub fn same_width_float(self) -> Self {
+        let raw = match self.int_bits() {
+            Some(64) => llvm!(self.module, LLVMDoubleTypeInContext(self.module.context)),
+            _ => llvm!(self.module, LLVMFloatTypeInContext(self.module.context)),
+        };
+        Self { raw, ..self }
+    }
+}
+
+impl fmt::Display for Type<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.module.message(llvm!(self.module, LLVMPrintTypeToString(self.raw))))
+    }
+}
+
+impl<'m> Value<'m> {
+    fn cast(self, test: unsafe extern "C" fn(Ref) -> Ref) -> Option<Ref> {
+        // SAFETY: the `LLVMIsA` functions take any live value.
+        Some(unsafe { test(self.raw) }).filter(|raw| !raw.is_null())
+    }
+
+    /// Its type.
+    pub fn ty(self) -> Type<'m> {
+        Type { module: self.module, raw: llvm!(self.module, LLVMTypeOf(self.raw)) }
+    }
+
+    /// Its name, which may be empty.
+    pub fn name(self) -> String {
+        let mut len = 0;
+        let start = llvm!(self.module, LLVMGetValueName2(self.raw, &mut len));
+        if len == 0 {
+            return String::new();
+        }
+        // SAFETY: LLVM has just said that the name has `len` bytes.
+        String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(start, len) }).into_owned()
+    }
+
+    /// Its value, if it is an integer constant of at most 64 bits.
+    pub fn as_int(self) -> Option<u64> {
+        self.cast(self.module.api.LLVMIsAConstantInt)?;
+        (self.ty().int_bits()? <= 64)
+            .then(|| llvm!(self.module, LLVMConstIntGetZExtValue(self.raw)))
+    }
+
+    /// Its bytes, if it is a constant array of bytes.
+    pub(super) fn as_bytes(self) -> Option<Vec<u8>> {
+        self.cast(self.module.api.LLVMIsAConstantDataArray)?;
+        (llvm!(self.module, LLVMIsConstantString(self.raw)) != 0).then(|| {
+            let mut len = 0;
+            let start = llvm!(self.module, LLVMGetAsString(self.raw, &mut len));
+            // SAFETY: LLVM has just said that the array has `len` bytes.
+            unsafe { std::slice::from_raw_parts(start, len) }.to_vec()
+        })
+    }
+
+    /// Itself as an instruction.
+    pub fn as_instruction(self) -> Option<Instruction<'m>> {
+        Some(Instruction {
+            module: self.module,
+            raw: self.cast(self.module.api.LLVMIsAInstruction)?,
+        })
+    }
+
+    /// Itself as a function.
+    pub fn as_function(self) -> Option<Function<'m>> {
+        Some(Function { module: self.module, raw: self.cast(self.module.api.LLVMIsAFunction)? })
+    }
+
+    /// Itself as a global variable.
+    pub fn as_global(self) -> Option<Global<'m>> {
+        Some(Global { module: self.module, raw: self.cast(self.module.api.LLVMIsAGlobalVariable)? })
+    }
+
+    /// Whether it is inline assembly.
+    pub fn is_assembly(self) -> bool {
+        self.cast(self.module.api.LLVMIsAInlineAsm).is_some()
+    }
+
+    pub(super) fn is_constant(self) -> bool {
+        self.cast(self.module.api.LLVMIsAConstant).is_some()
+    }
+
+    /// The instructions and constants that use it.
+    pub fn users(self) -> Vec<Self> {
+        let module = self.module;
+        let uses = list(llvm!(module, LLVMGetFirstUse(self.raw)), |raw| {
+            llvm!(module, LLVMGetNextUse(raw))
+        });
+        let users = uses.map(|raw| llvm!(module, LLVMGetUser(raw)));
+        users
+            .filter(|raw| !module.discarded.borrow().contains(raw))
+            .map(|raw| Self { module, raw })
+            .collect()
+    }
+
+    /// Makes the instructions that use it use `other`. Constants that hold it are left alone.
+    pub fn replace_uses(self, other: Self) {
+        for user in self.users().into_iter().filter_map(Self::as_instruction) {
+            user.map_operands(|operand| if operand == self { other } else { operand });
+        }
+    }
+}
