@@ -1,6 +1,7 @@
 //! The request to run a kernel, and its limits.
 
 use crate::error::{Error, Result};
+use crate::exec::{self, Dispatch};
 use crate::{Module, Options, Report};
 use wavesmith_object::{Arch, Kernel};
 
@@ -37,10 +38,10 @@ impl<'a> Launch<'a> {
         Self { dynamic_lds_bytes: bytes, ..self }
     }
 
-    pub(crate) fn run(&self, module: &Module, _options: &Options) -> Result<Report> {
+    pub(crate) fn run(&self, module: &Module, options: &Options) -> Result<Report> {
         let kernel = module.object().kernel(self.kernel)?;
         self.validate(kernel, module.object().arch()).map_err(Error::InvalidLaunch)?;
-        Err(Error::Unloadable("this simulator supports no instruction".into()))
+        exec::run(&Dispatch::new(&module.program, kernel, self, options)?)
     }
 
     fn validate(&self, kernel: &Kernel, arch: Arch) -> std::result::Result<(), String> {

@@ -16,14 +16,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod code;
 mod counters;
 mod error;
+mod exec;
 mod finding;
 mod gpu;
+mod isa;
 mod launch;
 mod memory;
 mod module;
 mod options;
+mod simd;
 
 pub use counters::{Counters, InstructionCounts, Report, Resources, Traffic};
 pub use error::Error;

@@ -1,15 +1,15 @@
 //! A code object in GPU memory.
 
 use crate::MemoryKind;
+use crate::code::Program;
 use crate::error::{Error, Result};
-use crate::memory::{self, Allocation};
-use std::{fmt, sync::Arc};
+use crate::memory;
+use std::fmt;
 use wavesmith_object::{CodeObject, SymbolKind};
 
 /// A loaded code object, with its own copy of the statics. Dropping it unloads it.
 pub struct Module {
-    object: CodeObject,
-    image: Arc<Allocation>,
+    pub(crate) program: Program,
 }
 
 /// Where a static of a [`Module`] is.
@@ -36,23 +36,23 @@ impl Module {
         let image = memory::allocate(layout.size(), MemoryKind::Module, false, None, writable)
             .ok_or_else(|| Error::Unloadable("the host is out of memory".into()))?;
         image.write(0, &object.load_at(image.address));
-        Ok(Self { object: object.clone(), image })
+        Ok(Self { program: Program::new(object.clone(), image.address) })
     }
 
     /// The code object that it was loaded from.
     pub fn object(&self) -> &CodeObject {
-        &self.object
+        &self.program.object
     }
 
     /// The GPU address of the image's first byte. Image addresses count from here.
     pub fn base(&self) -> u64 {
-        self.image.address
+        self.program.base
     }
 
     /// The exported static of that name.
     #[doc(alias = "hipModuleGetGlobal")]
     pub fn global(&self, name: &str) -> Option<Global> {
-        let mut symbols = self.object.image().symbols().iter();
+        let mut symbols = self.object().image().symbols().iter();
         let symbol =
             symbols.find(|s| s.exported && s.kind == SymbolKind::Data && s.name == name)?;
         Some(Global { address: self.base().wrapping_add(symbol.address), bytes: symbol.size })
@@ -61,12 +61,12 @@ impl Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        memory::free(self.image.address);
+        memory::free(self.base());
     }
 }
 
 impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Module").field("object", &self.object).field("base", &self.base()).finish()
+        f.debug_struct("Module").field("object", self.object()).field("base", &self.base()).finish()
     }
 }

@@ -4,7 +4,7 @@ use super::{AllocationInfo, GARBAGE, LINE_BYTES, MemoryKind, lines_of};
 use std::alloc::{self, Layout};
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
 /// Host-visible memory is page-aligned, with a page on each side so that overruns hit no neighbour.
@@ -76,10 +76,11 @@ impl Allocation {
     }
 
     #[inline]
-    pub(crate) fn words(&self) -> &[AtomicU32] {
+    fn words(&self) -> &[AtomicU32] {
         self.cells()
     }
 
+    #[inline]
     pub(crate) fn read(&self, offset: u64, out: &mut [u8]) {
         let offset = offset as usize;
         let whole = if offset.is_multiple_of(4) { out.len() & !3 } else { 0 };
@@ -92,6 +93,7 @@ impl Allocation {
         }
     }
 
+    #[inline]
     pub(crate) fn write(&self, offset: u64, bytes: &[u8]) {
         let offset = offset as usize;
         let whole = if offset.is_multiple_of(4) { bytes.len() & !3 } else { 0 };
@@ -102,6 +104,16 @@ impl Allocation {
         for (value, byte) in rest.iter().zip(&self.cells::<AtomicU8>()[offset + whole..]) {
             byte.store(*value, Release);
         }
+    }
+
+    /// Atomically replaces an aligned value of four or eight bytes, and returns the old one.
+    pub(crate) fn update(&self, offset: u64, bytes: u32, new: impl Fn(u64) -> u64) -> u64 {
+        if bytes == 8 {
+            return self.cells::<AtomicU64>()[offset as usize / 8].update(SeqCst, SeqCst, new);
+        }
+        self.words()[offset as usize / 4]
+            .update(SeqCst, SeqCst, |old| new(old.into()) as u32)
+            .into()
     }
 
     /// Which bytes of the line at `offset` have been written.

@@ -1,0 +1,19 @@
+//! Runs a launch: workers take workgroups, and run their waves in turn.
+
+mod access;
+mod address;
+mod dispatch;
+mod event;
+mod global;
+mod machine;
+mod scheduler;
+mod scratch;
+mod segment;
+mod tally;
+mod transfer;
+mod wave;
+mod worker;
+mod workgroup;
+
+pub(crate) use dispatch::Dispatch;
+pub(crate) use scheduler::run;

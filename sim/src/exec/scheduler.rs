@@ -1,0 +1,181 @@
+//! Hands a launch's workgroups to its workers, and gathers what they did.
+
+use super::Dispatch;
+use super::event::Event;
+use super::worker::Worker;
+use crate::error::{Error, Result};
+use crate::{Counters, Report, Resources};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+const RESIDENCY: u32 = 256;
+const SHUFFLED_RESIDENCY: u32 = 8;
+/// A launch that ends within this many instructions does not pay for threads.
+const SOLO_INSTRUCTIONS: u64 = 20_000;
+
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+
+/// What the workers of one launch share.
+pub(super) struct Scheduler {
+    queue: Mutex<Queue>,
+    stopped: AtomicBool,
+    total: u32,
+    residency: u32,
+    seed: Option<u64>,
+}
+
+#[derive(Default)]
+struct Queue {
+    started: u32,
+    ended: u32,
+    /// The workers with a resident workgroup.
+    busy: u32,
+    /// How many of them have used up the budget since a workgroup last ended.
+    exhausted: u32,
+    fault: Option<Box<Event>>,
+    counters: Counters,
+}
+
+pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Report> {
+    let options = dispatch.options;
+    let usual = if options.shuffle.is_some() { SHUFFLED_RESIDENCY } else { RESIDENCY };
+    let scheduler = Scheduler {
+        queue: Mutex::default(),
+        stopped: AtomicBool::new(false),
+        total: dispatch.group_count(),
+        residency: options.residency.unwrap_or(usual).max(1),
+        seed: options.shuffle,
+    };
+    let threads = if options.shuffle.is_some() { 1 } else { options.threads.unwrap_or(*CORES) };
+    let threads = threads.min(scheduler.residency.min(scheduler.total) as usize);
+    let mut first = Worker::new(dispatch, &scheduler);
+    let unfinished = first.run(SOLO_INSTRUCTIONS);
+    thread::scope(|scope| {
+        for _ in (1..threads).filter(|_| unfinished) {
+            // If the system has no more threads, the ones that exist do the work.
+            let _ = thread::Builder::new()
+                .spawn_scoped(scope, || Worker::new(dispatch, &scheduler).finish());
+        }
+        first.finish();
+    });
+    let queue = scheduler.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+    report(dispatch, queue)
+}
+
+fn report(dispatch: &Dispatch<'_>, queue: Queue) -> Result<Report> {
+    let (object, kernel) = (&dispatch.program.object, dispatch.kernel);
+    if let Some(fault) = queue.fault {
+        return Err(Error::Fault(Box::new(fault.into_finding(dispatch, &object.lines()))));
+    }
+    let dynamic_lds_bytes = dispatch.lds_bytes - kernel.descriptor.lds_bytes;
+    Ok(Report {
+        kernel: kernel.name.clone(),
+        arch: object.arch().name().into(),
+        workgroups: dispatch.workgroups,
+        workgroup_size: dispatch.workgroup_size,
+        resources: Resources {
+            wave_size: dispatch.wave_size,
+            sgprs: kernel.sgprs,
+            vgprs: kernel.vgprs,
+            agprs: kernel.agprs,
+            lds_bytes: dispatch.lds_bytes,
+            scratch_bytes: dispatch.scratch_bytes,
+            occupancy: kernel.occupancy(object.arch(), dispatch.group_items(), dynamic_lds_bytes),
+        },
+        counters: queue.counters,
+        warnings: Vec::new(),
+    })
+}
+
+impl Scheduler {
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn residency(&self) -> u32 {
+        self.residency
+    }
+
+    /// The next workgroup, if one is left and there is room for it.
+    pub(super) fn take(&self, is_first: bool) -> Option<u32> {
+        let mut queue = self.queue();
+        let turn = queue.started;
+        if turn == self.total || turn - queue.ended == self.residency {
+            return None;
+        }
+        queue.started += 1;
+        queue.busy += u32::from(is_first);
+        Some(self.seed.map_or(turn, |seed| permute(turn, self.total, seed)))
+    }
+
+    /// Records that a workgroup ended.
+    pub(super) fn retire(&self, was_last: bool) {
+        let mut queue = self.queue();
+        queue.ended += 1;
+        queue.busy -= u32::from(was_last);
+        queue.exhausted = 0;
+    }
+
+    /// How many workgroups have ended, and how many have not started.
+    pub(super) fn progress(&self) -> (u32, u32) {
+        let queue = self.queue();
+        (queue.ended, self.total - queue.started)
+    }
+
+    /// Records that a worker used up the budget with `ended` workgroups ended, and says whether
+    /// every worker has. One alone may be waiting for a thread that the system has paused.
+    pub(super) fn exhaust(&self, ended: u32) -> bool {
+        let mut queue = self.queue();
+        queue.exhausted += u32::from(queue.ended == ended);
+        queue.exhausted >= queue.busy
+    }
+
+    /// Stops the launch. The first fault is the one reported.
+    pub(super) fn fail(&self, fault: Box<Event>) {
+        self.queue().fault.get_or_insert(fault);
+        self.stopped.store(true, Relaxed);
+    }
+
+    pub(super) fn is_stopped(&self) -> bool {
+        self.stopped.load(Relaxed)
+    }
+
+    pub(super) fn submit(&self, counters: Counters) {
+        self.queue().counters += counters;
+    }
+}
+
+/// A seeded permutation of `0..count` that needs no table: a bijection of the next power of two,
+/// repeated until it lands in range.
+fn permute(index: u32, count: u32, seed: u64) -> u32 {
+    let bits = u64::from(count).next_power_of_two().trailing_zeros();
+    let mut value = u64::from(index);
+    loop {
+        let mut keys = fastrand::Rng::with_seed(seed);
+        for _ in 0..4 {
+            value =
+                value.wrapping_mul(keys.u64(..) | 1).wrapping_add(keys.u64(..)) & ((1 << bits) - 1);
+            value ^= value >> (bits / 2).max(1);
+        }
+        if value < count.into() {
+            return value as u32;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::permute;
+
+    #[test]
+    fn a_shuffle_takes_each_workgroup_once() {
+        for count in [1, 2, 3, 64, 1000] {
+            let mut order: Vec<_> = (0..count).map(|index| permute(index, count, 5)).collect();
+            assert!(count < 64 || !order.is_sorted());
+            order.sort_unstable();
+            assert!(order.into_iter().eq(0..count));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! One wave's state between its turns.
+
+use super::Dispatch;
+use super::event::Site;
+use super::scratch::Scratch;
+use crate::code::Function;
+use crate::isa::registers::Registers;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Status {
+    Ready,
+    AtBarrier,
+    Ended,
+}
+
+pub(super) struct Wave<'a> {
+    pub(super) registers: Registers,
+    pub(super) scratch: Scratch,
+    pub(super) function: &'a Function,
+    /// The index of the next instruction in the function.
+    pub(super) next: usize,
+    /// Its number in the workgroup.
+    pub(super) index: u8,
+    pub(super) status: Status,
+    /// The address of the barrier that it has signalled, until the others have too.
+    pub(super) signalled: Option<u32>,
+    pub(super) polls: Polls,
+}
+
+impl<'a> Wave<'a> {
+    pub(super) fn new(dispatch: &Dispatch<'a>, index: u8) -> Self {
+        Self {
+            registers: Registers::new(dispatch.wave_size),
+            scratch: Scratch::new(dispatch.wave_size),
+            function: dispatch.entry.0,
+            next: 0,
+            index,
+            status: Status::Ended,
+            signalled: None,
+            polls: Polls::default(),
+        }
+    }
+
+    pub(super) fn start(&mut self, dispatch: &Dispatch<'a>, group: [u32; 3]) {
+        dispatch.initialize(&mut self.registers, group, self.index.into());
+        self.scratch.clear();
+        (self.function, self.next) = dispatch.entry;
+        (self.status, self.signalled, self.polls) = (Status::Ready, None, Polls::default());
+    }
+
+    /// The instruction at `pc`, as run by the first lane that is on.
+    pub(super) fn site(&self, group: u32, pc: u32) -> Site {
+        Site {
+            group,
+            wave: self.index,
+            lane: self.registers.exec().trailing_zeros() as u8 % 64,
+            pc,
+        }
+    }
+}
+
+/// Notices a wave that keeps reading the same values from the same places.
+#[derive(Default)]
+pub(super) struct Polls {
+    recent: [(u64, u32); 4],
+    oldest: usize,
+    repeats: u32,
+}
+
+impl Polls {
+    /// Records a read that other workgroups can change, and says whether the wave is spinning.
+    pub(super) fn observe(&mut self, address: u64, value: u32) -> bool {
+        if self.recent.contains(&(address, value)) {
+            self.repeats = self.repeats.saturating_add(1);
+        } else {
+            self.recent[self.oldest] = (address, value);
+            (self.oldest, self.repeats) = ((self.oldest + 1) % self.recent.len(), 0);
+        }
+        self.repeats > 2
+    }
+}

@@ -1,0 +1,211 @@
+//! One thread's share of a launch.
+//!
+//! A worker runs one workgroup at a time, and takes on more only while those it has are waiting
+//! for others. When shuffling, it fills the residency and picks among them at random.
+
+use super::Dispatch;
+use super::event::Step;
+use super::machine::{Local, Machine, Turn};
+use super::scheduler::Scheduler;
+use super::segment::Buffers;
+use super::wave::Status;
+use super::workgroup::Workgroup;
+use crate::FindingKind;
+
+/// The instructions that a wave runs before the next has a turn.
+const TURN_INSTRUCTIONS: u64 = 4096;
+/// Rounds of nothing but spinning, after which another workgroup is let in.
+const PATIENCE_ROUNDS: u32 = 4;
+/// The same for waves that wait in ways that cannot be told from work.
+const PATIENCE_INSTRUCTIONS: u64 = 1 << 20;
+/// What a wave's turn costs of the budget when all are spinning, so that a deadlock shows soon.
+const SPIN_COST: u64 = 256;
+
+pub(super) struct Worker<'a> {
+    dispatch: &'a Dispatch<'a>,
+    scheduler: &'a Scheduler,
+    resident: Vec<Workgroup<'a>>,
+    spare: Vec<Workgroup<'a>>,
+    local: Local,
+    buffers: Box<Buffers>,
+    shuffle: Option<fastrand::Rng>,
+    stall: Stall,
+}
+
+/// What a worker has done since a workgroup of the launch last ended.
+#[derive(Default)]
+struct Stall {
+    /// How many had ended then.
+    ended: u32,
+    spent: u64,
+    is_exhausted: bool,
+    idle_rounds: u32,
+    since_admission: u64,
+}
+
+/// What a pass over some waves came to.
+#[derive(Default)]
+struct Round {
+    instructions: u64,
+    turns: u64,
+    /// The turns that ended because the wave was waiting for another.
+    spins: u64,
+}
+
+impl<'a> Worker<'a> {
+    pub(super) fn new(dispatch: &'a Dispatch<'a>, scheduler: &'a Scheduler) -> Self {
+        Self {
+            dispatch,
+            scheduler,
+            resident: Vec::new(),
+            spare: Vec::new(),
+            local: Local::default(),
+            buffers: Box::default(),
+            shuffle: dispatch.options.shuffle.map(fastrand::Rng::with_seed),
+            stall: Stall::default(),
+        }
+    }
+
+    /// Does all the work that it can get, and hands in its results.
+    pub(super) fn finish(mut self) {
+        self.run(u64::MAX);
+        self.wind_down();
+        self.scheduler.submit(self.local.tally.finish(self.dispatch.wave_size));
+    }
+
+    /// Works for about this many instructions, and says whether work is left.
+    pub(super) fn run(&mut self, mut instructions: u64) -> bool {
+        while !self.scheduler.is_stopped() {
+            while (self.resident.is_empty() || self.shuffle.is_some()) && self.admit() {}
+            if self.resident.is_empty() || instructions == 0 {
+                return !self.resident.is_empty();
+            }
+            match self.round() {
+                Ok(run) => instructions = instructions.saturating_sub(run),
+                Err(fault) => self.scheduler.fail(fault),
+            }
+        }
+        false
+    }
+
+    fn admit(&mut self) -> bool {
+        let Some(index) = self.scheduler.take(self.resident.is_empty()) else { return false };
+        let mut group = self.spare.pop().unwrap_or_else(|| Workgroup::new(self.dispatch));
+        group.start(self.dispatch, index);
+        self.local.tally.counters.waves += group.waves.len() as u64;
+        self.resident.push(group);
+        true
+    }
+
+    /// Gives the resident waves a turn each, or random ones when shuffling.
+    fn round(&mut self) -> Step<u64> {
+        let mut round = Round::default();
+        for group in 0..self.resident.len() {
+            let count = self.resident[group].waves.len();
+            for wave in 0..count {
+                let (group, wave, turn) = match &mut self.shuffle {
+                    None => {
+                        (group, wave, Turn { instructions: TURN_INSTRUCTIONS, anywhere: false })
+                    }
+                    Some(rng) => {
+                        let turn = Turn { instructions: 1 << rng.u32(..10), anywhere: true };
+                        (
+                            rng.u32(..self.resident.len() as u32) as usize,
+                            rng.u8(..count as u8).into(),
+                            turn,
+                        )
+                    }
+                };
+                self.turn(group, wave, turn, &mut round)?;
+            }
+        }
+        let before = self.resident.len();
+        while let Some(index) = self.resident.iter().position(Workgroup::has_ended) {
+            self.spare.push(self.resident.remove(index));
+            self.scheduler.retire(self.resident.is_empty());
+        }
+        if self.resident.len() == before {
+            self.note_stall(&round)?;
+        }
+        Ok(round.instructions)
+    }
+
+    fn turn(&mut self, group: usize, wave: usize, turn: Turn, round: &mut Round) -> Step {
+        let group = &mut self.resident[group];
+        if group.waves[wave].status != Status::Ready {
+            return Ok(());
+        }
+        let mut machine = Machine {
+            dispatch: self.dispatch,
+            local: &mut self.local,
+            group: &mut group.shared,
+            wave: &mut group.waves[wave],
+            is_cdna: self.dispatch.family().is_cdna(),
+            turn,
+            pc: 0,
+            spinning: false,
+        };
+        let outcome = machine.run(&mut self.buffers);
+        round.instructions += outcome.inspect_err(|_| machine.wave.status = Status::Ended)?;
+        round.turns += 1;
+        round.spins += u64::from(machine.spinning);
+        if group.open_barrier() {
+            self.local.tally.counters.barriers += 1;
+        }
+        Ok(())
+    }
+
+    /// After a round in which no workgroup ended: lets another in, or gives up, when it is time.
+    fn note_stall(&mut self, round: &Round) -> Step {
+        let (ended, waiting) = self.scheduler.progress();
+        if ended != self.stall.ended {
+            self.stall = Stall { ended, ..Stall::default() };
+        }
+        let is_idle = round.spins == round.turns && round.turns != 0;
+        let cost = round.instructions + if is_idle { SPIN_COST * round.turns } else { 0 };
+        let stall = &mut self.stall;
+        stall.spent += cost;
+        stall.since_admission += round.instructions;
+        stall.idle_rounds += u32::from(round.spins != 0);
+        if is_idle {
+            std::thread::yield_now();
+        }
+        if stall.idle_rounds >= PATIENCE_ROUNDS || stall.since_admission >= PATIENCE_INSTRUCTIONS {
+            (stall.idle_rounds, stall.since_admission) = (0, 0);
+            self.admit();
+        }
+        let budget = self.dispatch.options.budget;
+        if self.stall.spent < budget || std::mem::replace(&mut self.stall.is_exhausted, true) {
+            return Ok(());
+        }
+        if !self.scheduler.exhaust(ended) {
+            return Ok(());
+        }
+        let advice = match (is_idle, waiting) {
+            (false, _) => "if it only runs long, raise the simulator's budget".to_owned(),
+            (true, 0) => "its waves wait for a value that nothing writes".to_owned(),
+            (true, _) => format!(
+                "its waves spin while {waiting} workgroups cannot start, since at most {} are \
+                 resident; wait only for workgroups that have started, such as by an atomic ticket",
+                self.scheduler.residency()
+            ),
+        };
+        let message = format!("no workgroup ended within {budget} wave instructions; {advice}");
+        let mut sites = self.resident.iter().flat_map(|group| {
+            let running = group.waves.iter().filter(|wave| wave.status == Status::Ready);
+            running.map(|wave| wave.site(group.shared.index, wave.function.ops[wave.next].pc))
+        });
+        sites.next().map_or(Ok(()), |site| Err(site.event(FindingKind::NeverEnds, message)))
+    }
+
+    /// After a fault, lets each wave reach its next loop or barrier, so that a panic that one was
+    /// recording is recorded whole.
+    fn wind_down(&mut self) {
+        for group in 0..self.resident.len() {
+            for wave in 0..self.resident[group].waves.len() {
+                let turn = Turn { instructions: 0, anywhere: false };
+                let _ = self.turn(group, wave, turn, &mut Round::default());
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Instructions that move values between lanes, other than by DPP.
+
+use super::registers::{Registers, lanes};
+use super::scalar::ScalarSource;
+use super::syntax::{Statement, bad, number};
+use super::{Compute, Context, Decoded, Hazard};
+
+pub(super) fn decode(text: &mut Statement<'_>, context: &Context) -> Decoded<Option<Compute>> {
+    // A wave64 on RDNA permutes within each half.
+    let span = if context.generation() == 9 { 64 } else { 32 };
+    Ok(Some(match text.name {
+        "v_readfirstlane_b32" => {
+            let [to, from] = text.exactly()?;
+            let (to, row) = (to.scalar_destination()?, from.vector(1)?);
+            Compute::wave(move |r| {
+                r.set_scalar(to, r.lane(row, lanes(r.exec()).next().unwrap_or(0)));
+                None
+            })
+        }
+        "v_readlane_b32" => {
+            let [to, from, lane] = text.exactly()?;
+            let (to, row) = (to.scalar_destination()?, from.vector(1)?);
+            let lane = ScalarSource::word(&lane)?;
+            Compute::wave(move |r| {
+                let (source, exec) = (lane.read_word(r) % r.wave_size, r.exec());
+                r.set_scalar(to, r.lane(row, source));
+                (exec >> source & 1 == 0 && exec != 0).then_some(Hazard::Leftover { row, source })
+            })
+        }
+        "v_writelane_b32" => {
+            let [to, value, lane] = text.exactly()?;
+            let (value, lane) = (ScalarSource::word(&value)?, ScalarSource::word(&lane)?);
+            let row = to.vector(1)?;
+            Compute::wave(move |r| {
+                r.set_lane(row, lane.read_word(r) % r.wave_size, value.read_word(r));
+                None
+            })
+        }
+        "v_permlane16_b32" | "v_permlanex16_b32" => permlane16(text)?,
+        "v_permlane64_b32" => {
+            let [to, from] = text.exactly()?;
+            let (to, from) = (to.vector(1)?, from.vector(1)?);
+            Compute::wave(move |r| {
+                if r.wave_size == 64 {
+                    let mut values = r.read(from);
+                    values.rotate_left(32);
+                    r.write(to, &values, r.exec());
+                }
+                None
+            })
+        }
+        "ds_swizzle_b32" => {
+            let [to, from] = text.exactly()?;
+            let (to, from) = (to.vector(1)?, from.vector(1)?);
+            let pattern = text.take("offset").unwrap_or("0");
+            let sources = swizzle(pattern).ok_or_else(|| bad("offset", pattern))?;
+            Compute::wave(move |r| {
+                gather(r, to, from, |lane| lane & 32 | sources[lane as usize % 32])
+            })
+        }
+        "ds_bpermute_b32" | "ds_permute_b32" => {
+            let [to, address, from] = text.exactly()?;
+            let (to, address, from) = (to.vector(1)?, address.vector(1)?, from.vector(1)?);
+            let offset = text.number("offset")?.unwrap_or(0) as u32;
+            let backward = text.name == "ds_bpermute_b32";
+            Compute::wave(move |r| {
+                let addresses = r.read(address);
+                let other = |lane: u32| {
+                    lane & !(span - 1) | (addresses[lane as usize].wrapping_add(offset) / 4 % span)
+                };
+                if backward {
+                    return gather(r, to, from, other);
+                }
+                let mut values = [0; 64];
+                lanes(r.exec()).for_each(|lane| values[other(lane) as usize] = r.lane(from, lane));
+                r.write(to, &values, r.exec());
+                None
+            })
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// Each lane that is on reads the lane that `source` names, or zero if that one is off.
+fn gather(r: &mut Registers, to: u16, from: u16, source: impl Fn(u32) -> u32) -> Option<Hazard> {
+    let (exec, values) = (r.exec(), r.read(from));
+    let (mut gathered, mut hazard) = ([0; 64], None);
+    for reader in lanes(exec) {
+        let source = source(reader) % 64;
+        if exec >> source & 1 != 0 {
+            gathered[reader as usize] = values[source as usize];
+        } else {
+            hazard = hazard.or(Some(Hazard::Filler { reader, source }));
+        }
+    }
+    r.write(to, &gathered, exec);
+    hazard
+}
+
+fn permlane16(text: &mut Statement<'_>) -> Decoded<Compute> {
+    let [to, from, low, high] = text.exactly()?;
+    let (to, from) = (to.vector(1)?, from.vector(1)?);
+    let (low, high) = (ScalarSource::word(&low)?, ScalarSource::word(&high)?);
+    let cross = if text.name == "v_permlanex16_b32" { 16 } else { 0 };
+    let controls = text.bits("op_sel")?.unwrap_or(0);
+    let (fetch_inactive, zero_fill) = (controls & 1 != 0, controls & 2 != 0);
+    Ok(Compute::wave(move |r| {
+        let picks = u64::from(low.read_word(r)) | u64::from(high.read_word(r)) << 32;
+        let (exec, values) = (r.exec(), r.read(from));
+        for lane in lanes(exec) {
+            let source = (lane & !15 ^ cross) | (picks >> (lane % 16 * 4)) as u32 & 15;
+            if fetch_inactive || exec >> source & 1 != 0 {
+                r.set_lane(to, lane, values[source as usize]);
+            } else if zero_fill {
+                r.set_lane(to, lane, 0);
+            }
+        }
+        None
+    }))
+}
+
+/// The source of each of 32 lanes, from LLVM's text for the offset of `ds_swizzle_b32`.
+fn swizzle(text: &str) -> Option<[u32; 32]> {
+    let all = |source: &dyn Fn(u32) -> u32| Some(std::array::from_fn(|i| source(i as u32) % 32));
+    let masks = |and: u32, or: u32, xor: u32| all(&|lane| (lane & and | or) ^ xor);
+    let quad = |picks: u32| all(&|lane| lane & !3 | picks >> (lane % 4 * 2) & 3);
+    let fft = |mask: u32| {
+        all(&|lane| lane.reverse_bits() >> 27 >> (mask & 31).count_ones() | lane & mask)
+    };
+    let rotate = |right: bool, by: u32, mask: u32| {
+        let by = if right { by.wrapping_neg() } else { by };
+        all(&|lane| lane & mask | lane.wrapping_add(by) & !mask)
+    };
+    let Some(call) = text.strip_prefix("swizzle(") else {
+        let raw = number(text)? as u32;
+        return match raw {
+            0xe000.. => fft(raw & 31),
+            0xc000.. => rotate(raw & 0x400 != 0, raw >> 5 & 31, raw & 31),
+            0x8000.. => quad(raw),
+            _ => masks(raw & 31, raw >> 5 & 31, raw >> 10 & 31),
+        };
+    };
+    let (mode, arguments) = call.strip_suffix(')')?.split_once(',')?;
+    if mode == "BITMASK_PERM" {
+        let bits = |set: &str| {
+            arguments
+                .trim_matches('"')
+                .chars()
+                .fold(0, |bits, c| bits << 1 | u32::from(set.contains(c)))
+        };
+        return masks(bits("pi"), bits("1"), bits("i"));
+    }
+    let numbers = arguments.split(',').map(|n| number(n.trim()).map(|n| n as u32));
+    match (mode, numbers.collect::<Option<Vec<_>>>()?.as_slice()) {
+        ("QUAD_PERM", &[a, b, c, d]) => quad(a | b << 2 | c << 4 | d << 6),
+        ("SWAP", &[size]) => masks(31, 0, size),
+        ("REVERSE", &[size]) => masks(31, 0, size.wrapping_sub(1)),
+        ("BROADCAST", &[size, lane]) => masks(size.wrapping_neg(), lane, 0),
+        ("FFT", &[mask]) => fft(mask),
+        ("ROTATE", &[direction, by]) => rotate(direction != 0, by, 0),
+        _ => None,
+    }
+}

@@ -1,0 +1,103 @@
+//! Decodes and runs the scalar ALU instructions of the tables.
+
+use super::registers::{EXEC, NULL, Registers, SCC, SINK};
+use super::syntax::{Operand, Place, Statement};
+use super::table::{ScalarForm, TABLE};
+use super::value::{LaneFn, Type};
+use super::{Decoded, unknown};
+
+/// A scalar register or a constant, read without a branch.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ScalarSource {
+    index: u8,
+    constant: u64,
+}
+
+impl ScalarSource {
+    pub(crate) const ZERO: Self = Self::register(NULL);
+
+    pub(crate) const fn register(index: u8) -> Self {
+        Self { index, constant: 0 }
+    }
+
+    pub(super) fn of(place: Place, kind: Type) -> Decoded<Self> {
+        match (place, place.constant(kind)) {
+            (Place::Scalar { index, .. }, _) => Ok(Self::register(index)),
+            (_, Some(constant)) => Ok(Self { index: NULL, constant }),
+            _ => Err("expected a scalar register or a constant".into()),
+        }
+    }
+
+    /// A 32-bit operand with no modifiers.
+    pub(crate) fn word(operand: &Operand) -> Decoded<Self> {
+        Self::of(operand.plain()?, Type::B32)
+    }
+
+    /// The value; for a narrower operand, the bits above it mean nothing.
+    #[inline(always)]
+    pub(crate) fn read(self, registers: &Registers) -> u64 {
+        registers.pair(self.index) | self.constant
+    }
+
+    #[inline(always)]
+    pub(crate) fn read_word(self, registers: &Registers) -> u32 {
+        registers.scalar(self.index) | self.constant as u32
+    }
+}
+
+pub(crate) struct ScalarOp {
+    run: &'static LaneFn,
+    sources: [ScalarSource; 3],
+    /// Where the low and high words of the result and the flag go: `SINK` if nowhere.
+    destinations: [u8; 3],
+    /// Where the words of the old EXEC go.
+    saved: Option<[u8; 2]>,
+}
+
+impl ScalarOp {
+    #[inline(always)]
+    pub(crate) fn run(&self, registers: &mut Registers) {
+        let [a, b, c] = &self.sources;
+        let (a, b, c) = (a.read(registers), b.read(registers), c.read(registers));
+        let (value, flag) = (self.run)(a, b, c, 0);
+        if let Some([low, high]) = self.saved {
+            registers.set_scalar(low, b as u32);
+            registers.set_scalar(high, (b >> 32) as u32);
+        }
+        registers.set_scalar(self.destinations[0], value as u32);
+        registers.set_scalar(self.destinations[1], (value >> 32) as u32);
+        registers.set_scalar(self.destinations[2], flag.into());
+    }
+}
+
+pub(super) fn decode(statement: &Statement<'_>) -> Decoded<ScalarOp> {
+    let Some(entry) = TABLE.scalar(statement.name) else { return unknown() };
+    let mut operands = statement.operands.iter();
+    let signature = entry.signature;
+    let missing = || "an operand is missing".to_owned();
+    let destination = match signature.result {
+        Some(_) => operands.next().ok_or_else(missing)?.scalar_destination()?,
+        None => SINK,
+    };
+    let mut sources = [ScalarSource::ZERO; 3];
+    for (source, &kind) in sources.iter_mut().zip(signature.sources) {
+        *source = match (kind, entry.form) {
+            (Type::Flag, _) => ScalarSource::register(SCC),
+            _ if operands.len() > 0 => {
+                ScalarSource::of(operands.next().ok_or_else(missing)?.plain()?, kind)?
+            }
+            (_, ScalarForm::Accumulates) => ScalarSource::register(destination),
+            (_, ScalarForm::SavesExec) => ScalarSource::register(EXEC),
+            (_, ScalarForm::Plain) => return Err(missing()),
+        };
+    }
+    if operands.len() > 0 {
+        return Err("it has too many operands".into());
+    }
+    let wide = signature.result.is_some_and(Type::is_wide);
+    let words = |first: u8| [first, if wide { first + 1 } else { SINK }];
+    let saved = (entry.form == ScalarForm::SavesExec).then(|| words(destination));
+    let [low, high] = words(if saved.is_some() { EXEC } else { destination });
+    let destinations = [low, high, if signature.flag { SCC } else { SINK }];
+    Ok(ScalarOp { run: &*entry.run, sources, destinations, saved })
+}

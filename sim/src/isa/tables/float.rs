@@ -1,0 +1,108 @@
+//! Vector float arithmetic. Approximate instructions give the nearest value or close to it.
+
+use super::ieee::*;
+use crate::isa::table::{Mixed, Table};
+use half::f16;
+use std::f64::consts::TAU;
+
+pub(super) fn fill(t: &mut Table) {
+    common::<f16>(t);
+    common::<f32>(t);
+    common::<f64>(t);
+    three_operands::<f16>(t);
+    three_operands::<f32>(t);
+    singles(t);
+    doubles(t);
+    halves(t);
+}
+
+fn common<T: Float>(t: &mut Table) {
+    let f = T::NAME;
+    t.v(&format!("v_min_{f} v_min_num_{f}"), min::<T>);
+    t.v(&format!("v_max_{f} v_max_num_{f}"), max::<T>);
+    t.v(&format!("v_minimum_{f}"), minimum::<T>);
+    t.v(&format!("v_maximum_{f}"), maximum::<T>);
+    t.v(&format!("v_floor_{f}"), |a: T| T::narrow(a.widen().floor()));
+    t.v(&format!("v_ceil_{f}"), |a: T| T::narrow(a.widen().ceil()));
+    t.v(&format!("v_trunc_{f}"), |a: T| T::narrow(a.widen().trunc()));
+    t.v(&format!("v_rndne_{f}"), |a: T| T::narrow(a.widen().round_ties_even()));
+    t.v(&format!("v_fract_{f}"), fract::<T>);
+    t.v(&format!("v_frexp_mant_{f}"), |a: T| T::narrow(frexp(a.widen()).0));
+}
+
+fn three_operands<T: Float>(t: &mut Table) {
+    let names = |operation: &str| format!("v_{operation}_{0} v_{operation}_num_{0}", T::NAME);
+    t.v(&names("min3"), |a: T, b: T, c: T| min(min(a, b), c)).keeps_high_half();
+    t.v(&names("max3"), |a: T, b: T, c: T| max(max(a, b), c)).keeps_high_half();
+    t.v(&names("med3"), median::<T>).keeps_high_half();
+    t.v(&names("minmax"), |a: T, b: T, c: T| max(min(a, b), c));
+    t.v(&names("maxmin"), |a: T, b: T, c: T| min(max(a, b), c));
+}
+
+fn singles(t: &mut Table) {
+    t.v("v_add_f32", |a: f32, b: f32| a + b);
+    t.v("v_sub_f32", |a: f32, b: f32| a - b);
+    t.v("v_subrev_f32", |a: f32, b: f32| b - a);
+    t.v("v_mul_f32", |a: f32, b: f32| a * b);
+    t.v(
+        "v_mul_legacy_f32 v_mul_dx9_zero_f32",
+        |a: f32, b: f32| {
+            if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
+        },
+    );
+    t.v("v_fma_f32 v_fmac_f32 v_fmaak_f32 v_fmamk_f32", f32::mul_add).accumulates();
+    t.v("v_mad_f32 v_mac_f32 v_madak_f32 v_madmk_f32", |a: f32, b: f32, c: f32| {
+        flush(flush(flush(a) * flush(b)) + flush(c))
+    })
+    .accumulates();
+    t.v("v_ldexp_f32", ldexp::<f32>);
+    t.v("v_frexp_exp_i32_f32", |a: f32| frexp(a.into()).1);
+    t.v("v_rcp_f32 v_rcp_iflag_f32", flushing(f32::recip));
+    t.v("v_sqrt_f32", flushing(f32::sqrt));
+    t.v("v_rsq_f32", flushing(rsq));
+    t.v("v_exp_f32", flushing(f32::exp2));
+    t.v("v_log_f32", flushing(f32::log2));
+    t.v("v_sin_f32", |turns: f32| (f64::from(turns).fract() * TAU).sin() as f32);
+    t.v("v_cos_f32", |turns: f32| (f64::from(turns).fract() * TAU).cos() as f32);
+    t.v("v_fma_mix_f32", f32::mul_add).mixed(Mixed::Low);
+    t.v("v_fma_mixlo_f16", fma_to_f16).mixed(Mixed::Low);
+    t.v("v_fma_mixhi_f16", fma_to_f16).mixed(Mixed::High);
+    t.packed("v_pk_add_f32", "v_add_f32");
+    t.packed("v_pk_mul_f32", "v_mul_f32");
+    t.packed("v_pk_fma_f32", "v_fma_f32");
+}
+
+fn doubles(t: &mut Table) {
+    t.v("v_add_f64", |a: f64, b: f64| a + b);
+    t.v("v_mul_f64", |a: f64, b: f64| a * b);
+    t.v("v_fma_f64 v_fmac_f64", f64::mul_add).accumulates();
+    t.v("v_ldexp_f64", ldexp::<f64>);
+    t.v("v_frexp_exp_i32_f64", |a: f64| frexp(a).1);
+    t.v("v_rcp_f64", f64::recip);
+    t.v("v_sqrt_f64", f64::sqrt);
+    t.v("v_rsq_f64", |a: f64| a.sqrt().recip());
+}
+
+fn halves(t: &mut Table) {
+    t.v("v_add_f16", |a: f16, b: f16| f16::narrow(a.widen() + b.widen()));
+    t.v("v_sub_f16", |a: f16, b: f16| f16::narrow(a.widen() - b.widen()));
+    t.v("v_subrev_f16", |a: f16, b: f16| f16::narrow(b.widen() - a.widen()));
+    t.v("v_mul_f16", |a: f16, b: f16| f16::narrow(a.widen() * b.widen()));
+    t.v("v_fma_f16 v_fmac_f16 v_fmaak_f16 v_fmamk_f16", fma_f16).accumulates().keeps_high_half();
+    t.v("v_ldexp_f16", |a: f16, exponent: i16| ldexp(a, exponent.into()));
+    t.v("v_frexp_exp_i16_f16", |a: f16| frexp(a.widen()).1 as i16);
+    t.v("v_pack_b32_f16", |a: f16, b: f16| u32::from(a.to_bits()) | u32::from(b.to_bits()) << 16);
+    let mut unary = |name, apply: fn(f64) -> f64| {
+        t.v(name, move |a: f16| f16::narrow(apply(a.widen())));
+    };
+    unary("v_rcp_f16", f64::recip);
+    unary("v_sqrt_f16", f64::sqrt);
+    unary("v_rsq_f16", |a| a.sqrt().recip());
+    unary("v_exp_f16", f64::exp2);
+    unary("v_log_f16", f64::log2);
+    for name in
+        ["add", "mul", "fma", "fmac", "min", "max", "min_num", "max_num", "minimum", "maximum"]
+    {
+        t.packed(&format!("v_pk_{name}_f16"), &format!("v_{name}_f16"));
+    }
+}

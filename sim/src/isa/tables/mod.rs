@@ -1,0 +1,21 @@
+//! The ALU instructions, one line each. See [`super::table`] for the form.
+
+mod bits;
+mod compare;
+mod convert;
+mod division;
+mod float;
+mod ieee;
+mod integer;
+mod scalar;
+
+pub(super) use ieee::{max, min};
+
+pub(super) fn fill(table: &mut super::table::Table) {
+    scalar::fill(table);
+    integer::fill(table);
+    float::fill(table);
+    division::fill(table);
+    convert::fill(table);
+    compare::fill(table);
+}
