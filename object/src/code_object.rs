@@ -47,6 +47,11 @@ impl CodeObject {
         Ok(object)
     }
 
+    /// The architecture that a code object runs on, read from its header alone.
+    pub fn arch_of(bytes: &[u8]) -> Result<Arch> {
+        Ok(identify(bytes)?.0)
+    }
+
     /// The file's bytes.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes

@@ -1,0 +1,219 @@
+//! Checking a launch and queueing it. A typed launch that succeeds allocates nothing.
+
+mod argument;
+mod limits;
+
+pub use argument::Argument;
+
+use crate::driver::Command;
+use crate::transfer::{access_of, check_device};
+use crate::{CodeObject, Error, Grid, Launcher, Module, Properties, Result};
+use limits::Limits;
+use smallvec::SmallVec;
+use std::{borrow::Cow, collections::HashMap, ops::Range};
+use wavesmith_device::abi::Context;
+use wavesmith_device::launch::{self as typed, KernelId, MemoryUse};
+use wavesmith_object::Signature;
+
+/// The arguments of one launch, aligned. They are on the stack up to HIP's own limit of 4 KiB.
+type Segment = SmallVec<[u128; 256]>;
+
+/// What a launch needs to know of one kernel.
+pub(crate) struct Entry {
+    index: usize,
+    tag: u32,
+    signature: Option<Signature>,
+    limits: Limits,
+    /// Where the context goes, if it is a `#[kernel]`.
+    context: Option<Range<usize>>,
+    /// Where the caller's arguments go.
+    slots: Vec<Slot>,
+    segment_bytes: usize,
+}
+
+struct Slot {
+    bytes: Range<usize>,
+    is_pointer: bool,
+}
+
+impl Entry {
+    pub(crate) fn all(
+        object: &CodeObject,
+        first_tag: u32,
+        device: &Properties,
+    ) -> HashMap<String, Self> {
+        let signatures = object.manifest().into_iter().flat_map(|manifest| &manifest.signatures);
+        let signatures: HashMap<_, _> = signatures.map(|it| (&it.name, it)).collect();
+        let entries = object.kernels().iter().enumerate().map(|(index, kernel)| {
+            let signature = signatures.get(&kernel.name).copied();
+            let mut slots = kernel.explicit_arguments().map(|argument| Slot {
+                bytes: argument.offset as usize..(argument.offset + argument.size) as usize,
+                is_pointer: argument.kind == "global_buffer",
+            });
+            let ends = kernel.explicit_arguments().map(|it| (it.offset + it.size) as usize);
+            let entry = Self {
+                index,
+                tag: first_tag + index as u32,
+                signature: signature.cloned(),
+                limits: Limits::new(kernel, signature, device),
+                context: signature.and_then(|_| slots.next()).map(|slot| slot.bytes),
+                slots: slots.collect(),
+                segment_bytes: ends.max().unwrap_or(0),
+            };
+            (kernel.name.clone(), entry)
+        });
+        entries.collect()
+    }
+
+    /// How errors name an argument.
+    fn argument_name(&self, index: usize) -> String {
+        match self.signature.as_ref().and_then(|signature| signature.parameters.get(index)) {
+            Some(it) => format!("argument {} (`{}: {}`)", index + 1, it.name, it.type_name),
+            None => format!("argument {}", index + 1),
+        }
+    }
+}
+
+/// An argument of either kind of launch.
+trait Pack {
+    fn memory(&self) -> Option<MemoryUse<'_>>;
+
+    /// Writes argument `index` of `entry` to its slot, or says why it does not fit.
+    fn pack(&self, entry: &Entry, index: usize, slot: &mut [u8]) -> Result<(), String>;
+}
+
+fn expect_size(slot: &[u8], given: usize) -> Result<(), String> {
+    if given != slot.len() {
+        return Err(format!("takes {} bytes, but was given {given}", slot.len()));
+    }
+    Ok(())
+}
+
+impl Pack for typed::Argument<'_> {
+    fn memory(&self) -> Option<MemoryUse<'_>> {
+        self.memory()
+    }
+
+    fn pack(&self, _: &Entry, _: usize, slot: &mut [u8]) -> Result<(), String> {
+        expect_size(slot, self.bytes().len())?;
+        // SAFETY: the sizes are equal. The copy may carry uninitialised padding; the compiler has
+        // to assume that the assembly block wrote the slot, which makes it initialised again.
+        unsafe {
+            slot.as_mut_ptr().copy_from_nonoverlapping(self.bytes().cast(), slot.len());
+            std::arch::asm!("/* {} */", in(reg) slot.as_mut_ptr(), options(nostack, preserves_flags));
+        }
+        Ok(())
+    }
+}
+
+impl Module {
+    fn entry(&self, kernel: &str) -> Result<&Entry> {
+        match self.loaded.entries.get(kernel) {
+            Some(entry) => Ok(entry),
+            None => {
+                Err(self.object().kernel(kernel).expect_err("every kernel has an entry").into())
+            }
+        }
+    }
+
+    /// # Safety
+    /// The kernel must be sound to run with these arguments and this grid.
+    unsafe fn dispatch(
+        &self,
+        kernel: &str,
+        entry: &Entry,
+        grid: Grid,
+        arguments: &[impl Pack],
+    ) -> Result<()> {
+        let refuse = |problem| Error::Launch { kernel: kernel.into(), problem };
+        if self.stream.device() != self.device() {
+            let (theirs, ours) = (self.stream.device(), self.device());
+            return Err(refuse(format!(
+                "the module is on {ours} and the stream on another device, {theirs}; \
+                 load the kernels there too"
+            )));
+        }
+        let (expected, given) = (entry.slots.len(), arguments.len());
+        if expected != given {
+            return Err(refuse(format!("it takes {expected} arguments, but was given {given}")));
+        }
+        let mut words = Segment::new();
+        words.resize(entry.segment_bytes.div_ceil(size_of::<u128>()), 0);
+        let segment = &mut bytemuck::cast_slice_mut(&mut words)[..entry.segment_bytes];
+        for (index, (argument, slot)) in arguments.iter().zip(&entry.slots).enumerate() {
+            let blame = |problem| refuse(format!("{} {problem}", entry.argument_name(index)));
+            if let Some(memory) = argument.memory() {
+                check_device(access_of(memory), &self.stream).map_err(blame)?;
+            }
+            argument.pack(entry, index, &mut segment[slot.bytes.clone()]).map_err(blame)?;
+        }
+        let Some(shape) = entry.limits.shape(grid).map_err(refuse)? else { return Ok(()) };
+        if let Some(slot) = entry.context.clone().map(|bytes| &mut segment[bytes]) {
+            let (record, tag) = (self.stream.queue().record().address(), entry.tag);
+            let context = Context { record, tag, dynamic_lds_bytes: shape.dynamic_lds_bytes };
+            expect_size(slot, size_of::<Context>())
+                .map_err(|it| refuse(format!("its context {it}")))?;
+            slot.copy_from_slice(bytemuck::bytes_of(&context));
+        }
+        let program = Cow::Borrowed(&self.loaded.program);
+        let command = Command::Launch {
+            program,
+            kernel: entry.index,
+            shape,
+            arguments: Cow::Borrowed(segment),
+        };
+        let buffers = arguments.iter().filter_map(Pack::memory).filter_map(access_of);
+        // SAFETY: the buffers are borrowed and on this device; the rest is the caller's contract.
+        unsafe {
+            self.stream.enqueue(command, buffers.chain([self.loaded.resource.shared_access()]))
+        }
+    }
+
+    /// Queues any kernel by its name in the code object. The arguments are checked in count and
+    /// size against its metadata, and the grid against its launch bounds.
+    ///
+    /// ```
+    /// # use wavesmith::{Argument, Buffer, Grid, Module};
+    /// // extern "C" __global__ void scale(float a, float *x, unsigned n)
+    /// fn scale(module: &Module, a: f32, x: &mut Buffer<f32>) -> wavesmith::Result<()> {
+    ///     let (grid, n) = (Grid::covering(x.len()), x.len() as u32);
+    ///     let arguments = [Argument::value(&a), Argument::memory_mut(x), Argument::value(&n)];
+    ///     // SAFETY: the kernel touches only the first `n` elements, one for each work-item.
+    ///     unsafe { module.launch_by_name("scale", grid, &arguments) }
+    /// }
+    /// ```
+    ///
+    /// # Safety
+    /// The arguments must have the types that the kernel expects. It must stay within its buffers,
+    /// write only those passed by [`Argument::memory_mut`], and leave valid elements in them.
+    #[doc(alias("hipModuleLaunchKernel", "hipModuleGetFunction"))]
+    pub unsafe fn launch_by_name(
+        &self,
+        kernel: &str,
+        grid: Grid,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe { self.dispatch(kernel, self.entry(kernel)?, grid, arguments) }
+    }
+}
+
+impl Launcher for Module {
+    type Error = Error;
+
+    unsafe fn launch(
+        &self,
+        kernel: KernelId,
+        grid: Grid,
+        arguments: &[typed::Argument<'_>],
+    ) -> Result<()> {
+        let entry = self.entry(kernel.name)?;
+        if entry.signature.as_ref().is_none_or(|it| it.fingerprint != kernel.fingerprint) {
+            let problem = "the module's kernel of that name has another signature; load the \
+                           module of this kernel's own crate, built from the same source";
+            return Err(Error::Launch { kernel: kernel.name.into(), problem: problem.into() });
+        }
+        // SAFETY: it is the kernel that the arguments were made for.
+        unsafe { self.dispatch(kernel.name, entry, grid, arguments) }
+    }
+}

@@ -1,0 +1,60 @@
+//! Launch Rust kernels on AMD GPUs through HIP, or on a simulator when there is no GPU.
+//!
+//! ```
+//! use wavesmith::{Device, Grid, Kernels, Result};
+//! use wavesmith_device::prelude::*;
+//!
+//! // In the kernel crate:
+//! #[kernel(workgroup = 256)]
+//! pub fn saxpy(a: f32, x: &[f32], y: Disjoint<f32>) {
+//!     for (i, y) in y {
+//!         *y += a * x[i];
+//!     }
+//! }
+//!
+//! // In the program, where `kernels` comes from `include_kernels!`:
+//! fn run(kernels: &Kernels) -> Result<Vec<f32>> {
+//!     let gpu = Device::open()?;
+//!     let module = gpu.load(kernels)?;
+//!     let x = gpu.upload(&[1.0, 2.0, 3.0])?;
+//!     let mut y = gpu.zeros(x.len())?;
+//!     saxpy(&module, Grid::covering(x.len()), 2.0, &x, &mut y)?;
+//!     y.download()
+//! }
+//! ```
+//!
+//! Launches, copies and fills are queued on a [`Stream`] and return at once. Each buffer remembers
+//! the work that uses it, so other streams, the host and `drop` wait for exactly as long as the
+//! `&` and `&mut` in the calls demand. A kernel's panic comes back as [`Error::Panic`] from the
+//! next call that waits for its results.
+
+mod buffer;
+mod device;
+mod driver;
+mod error;
+mod event;
+mod graph;
+mod interop;
+mod launch;
+mod module;
+mod order;
+mod panic;
+mod record;
+mod select;
+#[cfg(feature = "sim")]
+pub mod sim;
+mod stream;
+mod transfer;
+
+pub use buffer::{Buffer, HostBuffer, Slice, SliceMut, storage};
+pub use device::{Backend, Device, Properties};
+pub use error::{DriverError, Error, Result};
+pub use event::Event;
+pub use graph::Graph;
+pub use launch::Argument;
+pub use module::{Kernels, Module};
+pub use panic::Panic;
+pub use stream::Stream;
+pub use wavesmith_device::launch::{Grid, Launcher, Memory, MemoryMut};
+pub use wavesmith_device::{Dim3, Element, bytemuck};
+pub use wavesmith_object::{Arch, CodeObject};

@@ -1,0 +1,177 @@
+//! From the numbers that a panicking kernel leaves behind to a name, a place and a message.
+
+use crate::CodeObject;
+use crate::driver::Program;
+use parking_lot::Mutex;
+use std::{collections::BTreeMap, fmt, sync::Arc};
+use wavesmith_device::abi::{ANCHOR_SYMBOL, Fault, Location};
+
+/// The first panic on a stream since it last reported one.
+///
+/// ```
+/// # let result = wavesmith::Device::open()?.synchronize();
+/// if let Err(wavesmith::Error::Panic(panic)) = result {
+///     eprintln!("{} in work-item {:?}", panic.message(), panic.work_item());
+/// }
+/// # Ok::<(), wavesmith::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Panic {
+    kernel: String,
+    location: Option<(String, u32, u32)>,
+    workgroup: [u32; 3],
+    work_item: [u32; 3],
+    message: String,
+}
+
+impl Panic {
+    /// The kernel's name in its code object.
+    pub fn kernel(&self) -> &str {
+        &self.kernel
+    }
+
+    /// The source file. An abort has none.
+    pub fn file(&self) -> Option<&str> {
+        self.location.as_ref().map(|location| location.0.as_str())
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> Option<u32> {
+        self.location.as_ref().map(|location| location.1)
+    }
+
+    /// The column, from 1.
+    pub fn column(&self) -> Option<u32> {
+        self.location.as_ref().map(|location| location.2)
+    }
+
+    /// The workgroup's position in the grid.
+    pub fn workgroup(&self) -> [u32; 3] {
+        self.workgroup
+    }
+
+    /// The work-item's position in its workgroup.
+    pub fn work_item(&self) -> [u32; 3] {
+        self.work_item
+    }
+
+    /// What went wrong, such as `index 7 is out of bounds for length 5`.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    pub(crate) fn resolve(fault: &Fault) -> Self {
+        let found = Source::of(fault.tag);
+        let kernel = found.as_ref().map_or("?", |(source, index)| source.kernel_name(*index));
+        let image = found.as_ref().and_then(|(source, _)| source.image());
+        let [first, second] = fault.details;
+        let message = match fault.kind {
+            Fault::PANIC => (image.as_ref().filter(|_| second > 0))
+                .and_then(|image| image.text(first.wrapping_sub(image.base), second))
+                .unwrap_or("panicked with a message that needs formatting".into()),
+            Fault::INDEX => format!("index {first} is out of bounds for length {second}"),
+            Fault::RANGE => format!("range bound {first} is out of bounds for length {second}"),
+            Fault::RANGE_ORDER => format!("range starts at {first} but ends at {second}"),
+            _ => "aborted".into(),
+        };
+        Self {
+            kernel: kernel.into(),
+            location: image.and_then(|image| image.location(fault.location)),
+            workgroup: fault.workgroup,
+            work_item: [0, 10, 20].map(|shift| fault.work_item >> shift & 0x3ff),
+            message,
+        }
+    }
+}
+
+impl fmt::Display for Panic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kernel, workgroup, work_item, message, .. } = self;
+        write!(f, "kernel `{kernel}` panicked")?;
+        if let Some((file, line, column)) = &self.location {
+            write!(f, " at {file}:{line}:{column}")?;
+        }
+        write!(f, " in work-item {work_item:?} of workgroup {workgroup:?}: {message}")
+    }
+}
+
+impl std::error::Error for Panic {}
+
+/// The loaded modules by their first tag. A kernel's tag is that plus its index.
+static SOURCES: Mutex<BTreeMap<u32, Source>> = Mutex::new(BTreeMap::new());
+
+#[derive(Clone)]
+struct Source {
+    object: Arc<CodeObject>,
+    program: Arc<dyn Program>,
+}
+
+impl Source {
+    fn of(tag: u32) -> Option<(Self, usize)> {
+        let sources = SOURCES.lock();
+        let (first, source) = sources.range(..=tag).next_back()?;
+        Some((source.clone(), (tag - first) as usize))
+    }
+
+    fn tags(&self) -> u32 {
+        self.object.kernels().len().max(1) as u32
+    }
+
+    fn kernel_name(&self, index: usize) -> &str {
+        self.object.kernels().get(index).map_or("?", |kernel| &kernel.name)
+    }
+
+    fn image(&self) -> Option<Image<'_>> {
+        let offset = self.object.image().symbol(ANCHOR_SYMBOL)?.address;
+        let base = self.program.global(ANCHOR_SYMBOL).ok()?.start.wrapping_sub(offset);
+        Some(Image { object: &self.object, base })
+    }
+}
+
+/// Our copy of a code object, and where the device has it.
+struct Image<'a> {
+    object: &'a CodeObject,
+    base: u64,
+}
+
+impl Image<'_> {
+    fn text(&self, offset: u64, len: u64) -> Option<String> {
+        Some(String::from_utf8_lossy(self.object.read(offset, len)?).into_owned())
+    }
+
+    fn location(&self, address: u64) -> Option<(String, u32, u32)> {
+        let offset = address.checked_sub(self.base)?;
+        let bytes = self.object.read(offset, size_of::<Location>() as u64)?;
+        let Location { file_len, line, column, .. } = bytemuck::pod_read_unaligned(bytes);
+        Some((self.text(self.object.read_pointer(offset)?, file_len)?, line, column))
+    }
+}
+
+/// Keeps a module loaded, and its kernels' tags taken.
+pub(crate) struct Registration {
+    pub(crate) first_tag: u32,
+}
+
+impl Registration {
+    pub(crate) fn new(object: &Arc<CodeObject>, program: &Arc<dyn Program>) -> Self {
+        let source = Source { object: object.clone(), program: program.clone() };
+        let mut sources = SOURCES.lock();
+        let mut first_tag = 0;
+        for (&start, other) in sources.iter() {
+            if start - first_tag >= source.tags() {
+                break;
+            }
+            first_tag = start + other.tags();
+        }
+        sources.insert(first_tag, source);
+        Self { first_tag }
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        let source = SOURCES.lock().remove(&self.first_tag);
+        // Unloading waits for the device, so it happens outside the lock.
+        drop(source);
+    }
+}
