@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use tempfile::TempDir;
+use wavesmith::{Device, Module};
 use wavesmith_builder::{Artifact, Builder, Error};
 use wavesmith_object::{Arch, CodeObject};
 
@@ -26,6 +27,24 @@ pub fn artifact(folder: &str, arch: Arch) -> Artifact {
 /// The code object of the crate `tests/kernels/NAME`.
 pub fn object(name: &str, arch: Arch) -> CodeObject {
     artifact(&format!("tests/kernels/{name}"), arch).object
+}
+
+/// A new simulated `arch`, or the real GPU under `cargo xtask test --device hip`.
+pub fn device(arch: Arch) -> Device {
+    let real = std::env::var("WAVESMITH_DEVICE").is_ok_and(|choice| choice.starts_with("hip"));
+    let device = if real { Device::open() } else { Device::simulator(arch) };
+    device.unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The crate `tests/kernels/NAME`, built for `device` and loaded on it.
+pub fn load(name: &str, device: &Device) -> Module {
+    // SAFETY: the builder has just made it.
+    unsafe { device.load_object(object(name, device.arch())) }.unwrap()
+}
+
+/// The crate `tests/kernels/NAME` on [`device`], whose architecture need not be `arch`.
+pub fn module(name: &str, arch: Arch) -> Module {
+    load(name, &device(arch))
 }
 
 /// A kernel crate written for one test.
