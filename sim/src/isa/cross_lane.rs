@@ -2,12 +2,12 @@
 
 use super::registers::{Registers, lanes};
 use super::scalar::ScalarSource;
-use super::syntax::{Statement, bad, number};
+use super::syntax::{Operand, Statement, bad, number};
 use super::{Compute, Context, Decoded, Hazard};
 
 pub(super) fn decode(text: &mut Statement<'_>, context: &Context) -> Decoded<Option<Compute>> {
-    // A wave64 on RDNA permutes within each half.
-    let span = if context.generation() == 9 { 64 } else { 32 };
+    // A wave64 on RDNA2 and RDNA3 permutes within each half.
+    let span = if matches!(context.generation(), 10 | 11) { 32 } else { context.wave_size };
     Ok(Some(match text.name {
         "v_readfirstlane_b32" => {
             let [to, from] = text.exactly()?;
@@ -36,7 +36,21 @@ pub(super) fn decode(text: &mut Statement<'_>, context: &Context) -> Decoded<Opt
                 None
             })
         }
-        "v_permlane16_b32" | "v_permlanex16_b32" => permlane16(text)?,
+        "v_permlane16_b32" | "v_permlanex16_b32" => {
+            let [to, from, low, high] = text.exactly()?;
+            let words = [ScalarSource::word(&low)?, ScalarSource::word(&high)?];
+            permlane16(text, [to, from], move |r| {
+                let words = words.map(|word| word.read_word(r));
+                std::array::from_fn(|lane| words[lane / 8 % 2] >> (lane % 8 * 4))
+            })?
+        }
+        "v_permlane16_var_b32" | "v_permlanex16_var_b32" => {
+            let [to, from, picks] = text.exactly()?;
+            let picks = picks.vector(1)?;
+            permlane16(text, [to, from], move |r| r.read(picks))?
+        }
+        "v_permlane16_swap_b32" => swap_rows(text, 16)?,
+        "v_permlane32_swap_b32" => swap_rows(text, 32)?,
         "v_permlane64_b32" => {
             let [to, from] = text.exactly()?;
             let (to, from) = (to.vector(1)?, from.vector(1)?);
@@ -97,18 +111,42 @@ fn gather(r: &mut Registers, to: u16, from: u16, source: impl Fn(u32) -> u32) ->
     hazard
 }
 
-fn permlane16(text: &mut Statement<'_>) -> Decoded<Compute> {
-    let [to, from, low, high] = text.exactly()?;
+/// Swaps the odd groups of `span` lanes in one register with the even groups in another.
+fn swap_rows(text: &mut Statement<'_>, span: usize) -> Decoded<Compute> {
+    let [first, second] = text.exactly()?;
+    let (first, second) = (first.vector(1)?, second.vector(1)?);
+    // These say what becomes of lanes that are off.
+    text.take("bound_ctrl");
+    text.take("fi");
+    Ok(Compute::wave(move |r| {
+        if !matches!(r.exec(), 0 | u64::MAX) {
+            return Some(Hazard::Unsupported("a swap of rows while lanes are off"));
+        }
+        let (mut a, mut b) = (r.read(first), r.read(second));
+        for even in (0..64).filter(|lane| lane & span == 0) {
+            std::mem::swap(&mut a[even + span], &mut b[even]);
+        }
+        r.write(first, &a, r.exec());
+        r.write(second, &b, r.exec());
+        None
+    }))
+}
+
+/// Each lane reads the lane that `picks` gives it, in its own row or in the one beside it.
+fn permlane16(
+    text: &mut Statement<'_>,
+    [to, from]: [Operand; 2],
+    picks: impl Fn(&Registers) -> [u32; 64] + Send + Sync + 'static,
+) -> Decoded<Compute> {
     let (to, from) = (to.vector(1)?, from.vector(1)?);
-    let (low, high) = (ScalarSource::word(&low)?, ScalarSource::word(&high)?);
-    let cross = if text.name == "v_permlanex16_b32" { 16 } else { 0 };
+    let cross = if text.name.starts_with("v_permlanex") { 16 } else { 0 };
     let controls = text.bits("op_sel")?.unwrap_or(0);
     let (fetch_inactive, zero_fill) = (controls & 1 != 0, controls & 2 != 0);
     Ok(Compute::wave(move |r| {
-        let picks = u64::from(low.read_word(r)) | u64::from(high.read_word(r)) << 32;
+        let picks = picks(r);
         let (exec, values) = (r.exec(), r.read(from));
         for lane in lanes(exec) {
-            let source = (lane & !15 ^ cross) | (picks >> (lane % 16 * 4)) as u32 & 15;
+            let source = (lane & !15 ^ cross) | picks[lane as usize] & 15;
             if fetch_inactive || exec >> source & 1 != 0 {
                 r.set_lane(to, lane, values[source as usize]);
             } else if zero_fill {

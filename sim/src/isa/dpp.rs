@@ -44,6 +44,11 @@ impl Dpp {
         }
         let zero_fill = text.flag("bound_ctrl") || zero_fill;
         let fetch_inactive = text.number("fi")?.unwrap_or(0) != 0;
+        if fetch_inactive && in_range != u64::MAX {
+            return Err(
+                "the manuals disagree on what `fi:1` gives a lane that has no source".into()
+            );
+        }
         Ok(Some(Self { row, wide, sources, in_range, enabled, zero_fill, fetch_inactive }))
     }
 

@@ -6,6 +6,7 @@
 pub(crate) mod atomic;
 mod cross_lane;
 mod dpp;
+mod matrix;
 pub(crate) mod registers;
 pub(crate) mod scalar;
 mod special;
@@ -31,7 +32,6 @@ pub(crate) type WaveFn = Box<dyn Fn(&mut Registers) -> Option<Hazard> + Send + S
 /// What decoding depends on besides the instruction's text.
 pub(crate) struct Context {
     pub(crate) arch: Arch,
-    #[allow(dead_code, reason = "matrix layouts depend on it")]
     pub(crate) wave_size: u32,
     /// Between `s_set_gpr_idx_on` and `off`: whether M0 indexes the source and the destination.
     indexing: Option<(bool, bool)>,
@@ -82,8 +82,11 @@ pub(crate) fn decode(statement: &mut Statement<'_>, context: &mut Context) -> De
     if let Some(compute) = cross_lane::decode(statement, context)? {
         return Ok(compute);
     }
+    if let Some(compute) = matrix::decode(statement, context)? {
+        return Ok(compute);
+    }
     if statement.name.starts_with("s_") || statement.name.starts_with("v_s_") {
-        return scalar::decode(statement).map(Compute::Scalar);
+        return scalar::decode(statement);
     }
     vector_decode::decode(statement, context)
 }

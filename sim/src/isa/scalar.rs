@@ -2,9 +2,10 @@
 
 use super::registers::{EXEC, NULL, Registers, SCC, SINK};
 use super::syntax::{Operand, Place, Statement};
-use super::table::{ScalarForm, TABLE};
-use super::value::{LaneFn, Type};
-use super::{Decoded, unknown};
+use super::table::{ScalarEntry, ScalarForm, TABLE};
+use super::value::{LaneFn, Signature, Type};
+use super::vector::{ROUNDING, denormal_bit};
+use super::{Compute, Decoded, unknown};
 
 /// A scalar register or a constant, read without a branch.
 #[derive(Debug, Clone, Copy)]
@@ -70,9 +71,51 @@ impl ScalarOp {
     }
 }
 
-pub(super) fn decode(statement: &Statement<'_>) -> Decoded<ScalarOp> {
+pub(super) fn decode(statement: &Statement<'_>) -> Decoded<Compute> {
     let Some(entry) = TABLE.scalar(statement.name) else { return unknown() };
-    let mut operands = statement.operands.iter();
+    let Signature { sources, result, .. } = entry.signature;
+    if !sources.iter().chain(&result).any(|kind| kind.is_float()) {
+        return bind(entry, &statement.operands).map(Compute::Scalar);
+    }
+    let plain: Vec<_> =
+        statement.operands.iter().map(|operand| Operand::new(operand.place)).collect();
+    let op = bind(entry, &plain)?;
+    let modified = statement.operands[usize::from(result.is_some())..].to_vec();
+    Ok(Compute::wave(move |registers| {
+        let mode = registers.mode;
+        if result.is_some_and(|kind| mode & rounding_bits(kind) != 0) {
+            return Some(ROUNDING);
+        }
+        let mut values = op.sources.map(|source| source.read(registers));
+        for (index, (value, &kind)) in values.iter_mut().zip(sources).enumerate() {
+            if let Some(operand) = modified.get(index) {
+                *value &= !(u64::from(operand.abs) << (kind.bits() - 1));
+                *value ^= u64::from(operand.neg) << (kind.bits() - 1);
+            }
+            *value = flushed(*value, kind, denormal_bit(kind) & !mode != 0);
+        }
+        let (value, flag) = (op.run)(values[0], values[1], values[2], 0);
+        let value =
+            result.map_or(0, |kind| flushed(value, kind, denormal_bit(kind) << 1 & !mode != 0));
+        registers.set_scalar(op.destinations[0], value as u32);
+        registers.set_scalar(op.destinations[2], flag.into());
+        None
+    }))
+}
+
+/// The MODE bits that say how results of a type are rounded.
+fn rounding_bits(kind: Type) -> u32 {
+    (denormal_bit(kind) >> 4) * 3
+}
+
+/// An f16 or f32, with zero in place of a denormal if `flush`.
+fn flushed(bits: u64, kind: Type, flush: bool) -> u64 {
+    let exponent = if kind == Type::F16 { 0x7c00 } else { 0x7f80_0000 };
+    if flush && bits & exponent == 0 { bits & 1 << (kind.bits() - 1) } else { bits }
+}
+
+fn bind(entry: &'static ScalarEntry, operands: &[Operand]) -> Decoded<ScalarOp> {
+    let mut operands = operands.iter();
     let signature = entry.signature;
     let missing = || "an operand is missing".to_owned();
     let destination = match signature.result {

@@ -1,6 +1,6 @@
 //! Instructions that fit no table: modes, clocks, indexed registers and a few moves.
 
-use super::registers::{A0, FLAT_SCRATCH, M0, Registers, V0, VCC};
+use super::registers::{A0, FLAT_SCRATCH, M0, Registers, V0, VCC, lanes};
 use super::scalar::ScalarSource;
 use super::syntax::{Operand, Place, Statement, bad, number};
 use super::value::Type;
@@ -38,6 +38,21 @@ pub(super) fn decode(text: &mut Statement<'_>, context: &mut Context) -> Decoded
                 let (first, second) = (r.read(a), r.read(b));
                 r.write(a, &second, r.exec());
                 r.write(b, &first, r.exec());
+            })
+        }
+        "v_swap_b16" => {
+            let [a, b] = text.exactly()?.map(|operand| match operand.place {
+                Place::Vector { row, count: 1, high } => Ok((row, 16 * u32::from(high))),
+                _ => Err("expected half of a vector register"),
+            });
+            let halves = [a?, b?];
+            effect(move |r| {
+                for lane in lanes(r.exec()) {
+                    let [a, b] = halves.map(|(row, shift)| r.lane(row, lane) >> shift);
+                    for (row, shift) in halves {
+                        r.set_lane(row, lane, r.lane(row, lane) ^ ((a ^ b) & 0xffff) << shift);
+                    }
+                }
             })
         }
         "v_pk_mov_b32" => {

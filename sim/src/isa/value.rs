@@ -19,6 +19,8 @@ pub(crate) enum Type {
     Flag,
     /// The lane's number. It is no operand in the text.
     Lane,
+    /// See [`Controls`]. They are no operand either.
+    Controls,
 }
 
 impl Type {
@@ -27,7 +29,7 @@ impl Type {
         match self {
             Self::B16 | Self::F16 => 16,
             Self::B64 | Self::I64 | Self::F64 => 64,
-            Self::B32 | Self::F32 | Self::Flag | Self::Lane => 32,
+            Self::B32 | Self::F32 | Self::Flag | Self::Lane | Self::Controls => 32,
         }
     }
 
@@ -44,6 +46,25 @@ impl Type {
 /// The number of the lane that a closure is running for.
 #[derive(Clone, Copy)]
 pub(crate) struct Lane(pub(crate) u32);
+
+/// The modifiers of an instruction that applies them itself: the truth table of `bitop3`, or three
+/// bits each for `neg_lo`, `neg_hi`, `op_sel` and the inverse of `op_sel_hi`.
+#[derive(Clone, Copy)]
+pub(crate) struct Controls(pub(crate) u32);
+
+impl Controls {
+    #[inline(always)]
+    pub(crate) fn negates(self, source: u32, half: u32) -> bool {
+        self.0 >> (3 * half + source) & 1 != 0
+    }
+
+    /// A packed source with its halves chosen.
+    #[inline(always)]
+    pub(crate) fn select(self, source: u32, word: u32) -> u32 {
+        let moved = |first: u32| word.rotate_left(16 * (self.0 >> (first + source) & 1));
+        moved(6) & 0xffff | moved(9) & !0xffff
+    }
+}
 
 /// A type that a closure can take.
 pub(crate) trait Value: Copy + 'static {
@@ -101,6 +122,14 @@ impl Value for bool {
 
 impl Value for Lane {
     const TYPE: Type = Type::Lane;
+    #[inline(always)]
+    fn decode(bits: u64) -> Self {
+        Self(bits as u32)
+    }
+}
+
+impl Value for Controls {
+    const TYPE: Type = Type::Controls;
     #[inline(always)]
     fn decode(bits: u64) -> Self {
         Self(bits as u32)

@@ -212,10 +212,10 @@ impl VectorOp {
     }
 }
 
-const ROUNDING: Hazard = Hazard::Unsupported("rounding modes other than to nearest");
+pub(super) const ROUNDING: Hazard = Hazard::Unsupported("rounding modes other than to nearest");
 
 /// The MODE bit that keeps denormal inputs of a type. The next bit keeps denormal results.
-fn denormal_bit(kind: Type) -> u32 {
+pub(super) fn denormal_bit(kind: Type) -> u32 {
     match kind {
         Type::F32 => 1 << 4,
         Type::F16 | Type::F64 => 1 << 6,

@@ -8,6 +8,7 @@ use super::table::{Mixed, TABLE, VectorEntry};
 use super::value::Type;
 use super::vector::{Destination, Field, Input, Parts, Rest, Source, VectorOp};
 use super::{Compute, Context, Decoded, unknown};
+use half::{bf16, f16};
 
 pub(super) fn decode(statement: &mut Statement<'_>, context: &Context) -> Decoded<Compute> {
     let compare = statement.name.strip_prefix("v_cmpx_").map(|rest| format!("v_cmp_{rest}"));
@@ -17,12 +18,13 @@ pub(super) fn decode(statement: &mut Statement<'_>, context: &Context) -> Decode
     if packed {
         return decode_packed(statement, entry);
     }
-    let mut operands = statement.operands.clone();
+    let mut operands = with_packed_constants(statement);
     if compare.is_some() && context.generation() >= 10 {
         operands.insert(0, Operand::new(Place::Scalar { index: EXEC, count: 1 }));
     }
     let mut parts = bind(entry, &operands, context.generation() >= 10)?;
     parts.writes_exec = compare.is_some();
+    take_controls(statement, &mut parts)?;
     select_halves(statement, entry, &mut parts)?;
     select_sdwa(statement, &mut parts)?;
     modify_output(statement, entry, &mut parts)?;
@@ -37,9 +39,47 @@ pub(super) fn decode(statement: &mut Statement<'_>, context: &Context) -> Decode
 
 pub(super) fn decode_half_of_dual(half: &Statement<'_>) -> Decoded<VectorOp> {
     match TABLE.vector(&half.name.replacen("v_dual_", "v_", 1)) {
-        Some((entry, false)) => Ok(VectorOp::new(bind(entry, &half.operands, true)?)),
+        Some((entry, false)) => Ok(VectorOp::new(bind(entry, &with_packed_constants(half), true)?)),
         _ => unknown(),
     }
+}
+
+/// The operands. An inline float in a dot product or bf16 conversion is a 16-bit one.
+fn with_packed_constants(text: &Statement<'_>) -> Vec<Operand> {
+    let mut operands = text.operands.clone();
+    let is_bf16 = text.name.ends_with("_bf16");
+    if is_bf16 || text.name.contains("_dot2") && text.name.ends_with("_f16") {
+        let packed = if text.name.contains("_f32_") { 3 } else { 4 };
+        for operand in operands.iter_mut().take(packed) {
+            if let Place::Float(value) = operand.place {
+                let bits = if is_bf16 {
+                    bf16::from_f64(value).to_bits()
+                } else {
+                    f16::from_f64(value).to_bits()
+                };
+                operand.place = Place::Literal(bits.into());
+            }
+        }
+    }
+    operands
+}
+
+fn take_controls(text: &mut Statement<'_>, parts: &mut Parts) -> Decoded<()> {
+    let Some(source) = parts.sources.last_mut().filter(|last| last.kind == Type::Controls) else {
+        return Ok(());
+    };
+    let controls = if text.name.starts_with("v_bitop3") {
+        text.number("bitop3")?.unwrap_or(0) as u32
+    } else {
+        let mut bits =
+            |name, default| text.bits(name).map(|bits| bits.unwrap_or(default) ^ default);
+        bits("neg_lo", 0)?
+            | bits("neg_hi", 0)? << 3
+            | bits("op_sel", 0)? << 6
+            | bits("op_sel_hi", 7)? << 9
+    };
+    source.input = Input::Uniform(ScalarSource::of(Place::Literal(controls.into()), Type::B32)?);
+    Ok(())
 }
 
 /// Pairs the operands with the entry's types.
@@ -54,6 +94,7 @@ fn bind(entry: &'static VectorEntry, operands: &[Operand], keeps_halves: bool) -
     for &kind in entry.signature.sources {
         let operand = match kind {
             Type::Lane => Operand::new(Place::Off),
+            Type::Controls => Operand::new(Place::Integer(0)),
             Type::Flag => next().unwrap_or(Operand::new(Place::Scalar { index: VCC, count: 2 })),
             _ if entry.accumulates => next().unwrap_or(operands[0]),
             _ => next()?,

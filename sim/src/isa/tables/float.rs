@@ -3,7 +3,6 @@
 use super::ieee::*;
 use crate::isa::table::{Mixed, Table};
 use half::f16;
-use std::f64::consts::TAU;
 
 pub(super) fn fill(t: &mut Table) {
     common::<f16>(t);
@@ -37,6 +36,10 @@ fn three_operands<T: Float>(t: &mut Table) {
     t.v(&names("med3"), median::<T>).keeps_high_half();
     t.v(&names("minmax"), |a: T, b: T, c: T| max(min(a, b), c));
     t.v(&names("maxmin"), |a: T, b: T, c: T| min(max(a, b), c));
+    t.v(&names("minimum3"), |a: T, b: T, c: T| minimum(minimum(a, b), c));
+    t.v(&names("maximum3"), |a: T, b: T, c: T| maximum(maximum(a, b), c));
+    t.v(&names("minimummaximum"), |a: T, b: T, c: T| maximum(minimum(a, b), c));
+    t.v(&names("maximumminimum"), |a: T, b: T, c: T| minimum(maximum(a, b), c));
 }
 
 fn singles(t: &mut Table) {
@@ -55,6 +58,13 @@ fn singles(t: &mut Table) {
         flush(flush(flush(a) * flush(b)) + flush(c))
     })
     .accumulates();
+    t.v(
+        "v_fma_legacy_f32 v_fmac_legacy_f32 v_fma_dx9_zero_f32 v_fmac_dx9_zero_f32",
+        |a: f32, b: f32, c: f32| {
+            if a == 0.0 || b == 0.0 { c } else { a.mul_add(b, c) }
+        },
+    )
+    .accumulates();
     t.v("v_ldexp_f32", ldexp::<f32>);
     t.v("v_frexp_exp_i32_f32", |a: f32| frexp(a.into()).1);
     t.v("v_rcp_f32 v_rcp_iflag_f32", flushing(f32::recip));
@@ -62,8 +72,6 @@ fn singles(t: &mut Table) {
     t.v("v_rsq_f32", flushing(rsq));
     t.v("v_exp_f32", flushing(f32::exp2));
     t.v("v_log_f32", flushing(f32::log2));
-    t.v("v_sin_f32", |turns: f32| (f64::from(turns).fract() * TAU).sin() as f32);
-    t.v("v_cos_f32", |turns: f32| (f64::from(turns).fract() * TAU).cos() as f32);
     t.v("v_fma_mix_f32", f32::mul_add).mixed(Mixed::Low);
     t.v("v_fma_mixlo_f16", fma_to_f16).mixed(Mixed::Low);
     t.v("v_fma_mixhi_f16", fma_to_f16).mixed(Mixed::High);
@@ -89,6 +97,7 @@ fn halves(t: &mut Table) {
     t.v("v_subrev_f16", |a: f16, b: f16| f16::narrow(b.widen() - a.widen()));
     t.v("v_mul_f16", |a: f16, b: f16| f16::narrow(a.widen() * b.widen()));
     t.v("v_fma_f16 v_fmac_f16 v_fmaak_f16 v_fmamk_f16", fma_f16).accumulates().keeps_high_half();
+    t.v("v_fma_legacy_f16", fma_f16);
     t.v("v_ldexp_f16", |a: f16, exponent: i16| ldexp(a, exponent.into()));
     t.v("v_frexp_exp_i16_f16", |a: f16| frexp(a.widen()).1 as i16);
     t.v("v_pack_b32_f16", |a: f16, b: f16| u32::from(a.to_bits()) | u32::from(b.to_bits()) << 16);
@@ -105,4 +114,6 @@ fn halves(t: &mut Table) {
     {
         t.packed(&format!("v_pk_{name}_f16"), &format!("v_{name}_f16"));
     }
+    t.packed("v_pk_minimum3_f16", "v_minimum3_f16");
+    t.packed("v_pk_maximum3_f16", "v_maximum3_f16");
 }

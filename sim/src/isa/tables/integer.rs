@@ -2,7 +2,7 @@
 
 use super::bits::*;
 use crate::isa::table::Table;
-use crate::isa::value::Lane;
+use crate::isa::value::{Controls, Lane};
 
 pub(super) fn fill(t: &mut Table) {
     moves_and_logic(t);
@@ -26,6 +26,20 @@ fn moves_and_logic(t: &mut Table) {
     t.v("v_xor3_b32", |a: u32, b: u32, c: u32| a ^ b ^ c);
     t.v("v_and_or_b32", |a: u32, b: u32, c: u32| a & b | c);
     t.v("v_bfi_b32", |mask: u32, a: u32, b: u32| mask & a | !mask & b);
+    t.v("v_bitop3_b32", look_up_bits);
+    t.v("v_bitop3_b16", |a: u16, b: u16, c: u16, table: Controls| {
+        look_up_bits(a.into(), b.into(), c.into(), table) as u16
+    })
+    .keeps_high_half();
+}
+
+/// Each bit of the result is the bit of `table` that those of `a`, `b` and `c` number.
+#[inline(always)]
+fn look_up_bits(a: u32, b: u32, c: u32, Controls(table): Controls) -> u32 {
+    let pick = |mask: u32, clear: u32, set: u32| !mask & clear | mask & set;
+    let entry = |index: u32| (table >> index & 1).wrapping_neg();
+    let by_c = |first| pick(c, entry(first), entry(first + 1));
+    pick(a, pick(b, by_c(0), by_c(2)), pick(b, by_c(4), by_c(6)))
 }
 
 fn addition(t: &mut Table) {
@@ -169,7 +183,14 @@ fn sixteen_bits(t: &mut Table) {
     t.v("v_sub_i16 v_sub_nc_i16", i16::wrapping_sub).clamped(i16::saturating_sub).keeps_high_half();
     t.v("v_mul_lo_u16", u16::wrapping_mul);
     let mad = |a: u16, b: u16, c: u16| a.wrapping_mul(b).wrapping_add(c);
-    t.v("v_mad_u16 v_mad_i16", mad).keeps_high_half();
+    t.v("v_mad_u16", mad)
+        .clamped(|a: u16, b: u16, c: u16| a.saturating_mul(b).saturating_add(c))
+        .keeps_high_half();
+    t.v("v_mad_i16", mad)
+        .clamped(|a: i16, b: i16, c: i16| {
+            (i32::from(a) * i32::from(b) + i32::from(c)).clamp(-0x8000, 0x7fff) as i16
+        })
+        .keeps_high_half();
     t.v("v_mad_legacy_u16 v_mad_legacy_i16", mad);
     t.v("v_lshlrev_b16", |n: u16, a: u16| a.wrapping_shl(n.into()));
     t.v("v_lshrrev_b16", |n: u16, a: u16| a.wrapping_shr(n.into()));

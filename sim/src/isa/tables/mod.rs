@@ -4,12 +4,14 @@ mod bits;
 mod compare;
 mod convert;
 mod division;
+mod dot;
 mod float;
 mod ieee;
 mod integer;
 mod scalar;
+mod trigonometry;
 
-pub(super) use ieee::{max, min};
+pub(super) use ieee::{Float, max, min};
 
 pub(super) fn fill(table: &mut super::table::Table) {
     scalar::fill(table);
@@ -17,5 +19,7 @@ pub(super) fn fill(table: &mut super::table::Table) {
     float::fill(table);
     division::fill(table);
     convert::fill(table);
+    dot::fill(table);
+    trigonometry::fill(table);
     compare::fill(table);
 }

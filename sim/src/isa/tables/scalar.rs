@@ -1,7 +1,7 @@
 //! Scalar instructions.
 
 use super::bits::*;
-use super::ieee::{self, max, min};
+use super::ieee::{self, Float, max, min};
 use crate::isa::table::Table;
 use crate::isa::value::{Outcome, Value};
 use half::f16;
@@ -95,6 +95,16 @@ fn extract(value: i128, control: u32, bits: u32, signed: bool) -> i128 {
     }
 }
 
+/// Sets every group of four bits that has one set.
+fn whole_quads(mask: u64) -> u64 {
+    ((mask | mask >> 1 | mask >> 2 | mask >> 3) & 0x1111_1111_1111_1111) * 15
+}
+
+/// One bit for each group of four.
+fn quad_mask(mask: u64) -> u64 {
+    (0..16).map(|quad| u64::from(mask >> (4 * quad) & 15 != 0) << quad).sum()
+}
+
 fn bit_fields(t: &mut Table) {
     t.s("s_lshl_b32", |a: u32, n: u32| nonzero(a.wrapping_shl(n)));
     t.s("s_lshr_b32", |a: u32, n: u32| nonzero(a.wrapping_shr(n)));
@@ -132,6 +142,13 @@ fn bit_fields(t: &mut Table) {
     t.s("s_bitcmp1_b32", |a: u32, n: u32| a.wrapping_shr(n) & 1 != 0);
     t.s("s_bitcmp0_b64", |a: u64, n: u32| a.wrapping_shr(n) & 1 == 0);
     t.s("s_bitcmp1_b64", |a: u64, n: u32| a.wrapping_shr(n) & 1 != 0);
+    t.s("s_wqm_b32", |a: u32| nonzero(whole_quads(a.into()) as u32));
+    t.s("s_wqm_b64", |a: u64| nonzero(whole_quads(a)));
+    t.s("s_quadmask_b32", |a: u32| nonzero(quad_mask(a.into()) as u32));
+    t.s("s_quadmask_b64", |a: u64| nonzero(quad_mask(a)));
+    t.s("s_bitreplicate_b64_b32", |a: u32| {
+        (0..32).map(|bit| (u64::from(a >> bit & 1) * 3) << (2 * bit)).sum::<u64>()
+    });
     t.s("s_pack_ll_b32_b16", |a: u32, b: u32| a & 0xffff | b << 16);
     t.s("s_pack_lh_b32_b16", |a: u32, b: u32| a & 0xffff | b & !0xffff);
     t.s("s_pack_hl_b32_b16", |a: u32, b: u32| a >> 16 | b << 16);
@@ -162,6 +179,22 @@ fn floats(t: &mut Table) {
     t.s("s_sub_f16", |a: f16, b: f16| a - b);
     t.s("s_mul_f16", |a: f16, b: f16| a * b);
     t.s("s_fmac_f16", ieee::fma_f16).accumulates();
+    t.s("s_min_f16 s_min_num_f16", min::<f16>);
+    t.s("s_max_f16 s_max_num_f16", max::<f16>);
+    t.s("s_minimum_f16", ieee::minimum::<f16>);
+    t.s("s_maximum_f16", ieee::maximum::<f16>);
+    let mut half = |name, apply: fn(f64) -> f64| {
+        t.s(name, move |a: f16| f16::narrow(apply(a.widen())));
+    };
+    half("s_ceil_f16", f64::ceil);
+    half("s_floor_f16", f64::floor);
+    half("s_trunc_f16", f64::trunc);
+    half("s_rndne_f16", f64::round_ties_even);
+    half("v_s_rcp_f16", f64::recip);
+    half("v_s_sqrt_f16", f64::sqrt);
+    half("v_s_rsq_f16", |a| a.sqrt().recip());
+    half("v_s_exp_f16", f64::exp2);
+    half("v_s_log_f16", f64::log2);
     t.s("v_s_rcp_f32", ieee::flushing(f32::recip));
     t.s("v_s_sqrt_f32", ieee::flushing(f32::sqrt));
     t.s("v_s_rsq_f32", ieee::flushing(ieee::rsq));
