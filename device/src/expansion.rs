@@ -1,7 +1,9 @@
 //! What this crate's macros expand to. Not for direct use, and not stable.
 
 use crate::launch::{KernelId, Parameter, ParameterKind};
+use crate::lds::Lds;
 use crate::{abi, arch};
+use bytemuck::Pod;
 
 pub use crate::launch::parameter::{Pointer, SliceOf};
 
@@ -10,6 +12,13 @@ pub use crate::launch::parameter::{Pointer, SliceOf};
 #[inline(never)]
 pub fn declare_lds<T, Declaration>(_: Declaration) -> *mut T {
     arch::allocate_lds::<T>()
+}
+
+pub use arch::lds_bytes;
+
+#[inline]
+pub fn lds_slots<T: Pod>(allocate: impl FnOnce() -> *mut u8, len: usize) -> *const [Lds<T>] {
+    core::ptr::slice_from_raw_parts(allocate().cast(), len)
 }
 
 /// A kernel's launch bounds.

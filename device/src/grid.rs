@@ -1,6 +1,6 @@
 //! The whole launch.
 
-use crate::{Dim3, arch, work_item};
+use crate::{Dim3, arch, work_item, workgroup};
 
 /// Its size in workgroups.
 #[inline]
@@ -36,16 +36,48 @@ pub(crate) fn is_linear() -> bool {
 /// ```
 #[inline]
 pub fn stride(len: usize) -> Stride {
-    // The host keeps a grid below 2^63 work-items, so an index below this cannot wrap.
-    Stride { next: work_item::global_rank(), step: self::len(), end: len.min(isize::MAX as usize) }
+    Stride::new(work_item::global_rank(), self::len(), len)
 }
 
-/// The indices of a grid-stride loop; see [`stride`].
+/// The calling workgroup's share of `0..len`. All its work-items get the same indices, so the loop
+/// may contain barriers and collectives.
+///
+/// ```
+/// # use wavesmith_device::prelude::*;
+/// fn sum_rows(x: &[f32], columns: usize, sums: &[Slot<f32>]) {
+///     for row in grid::stride_by_workgroup(sums.len()) {
+///         let mine = workgroup::stride(columns).map(|column| x[row * columns + column]);
+///         let sum = workgroup::sum(mine.sum());
+///         if work_item::rank() == 0 {
+///             sums[row].set(sum);
+///         }
+///     }
+/// }
+/// ```
+#[inline]
+pub fn stride_by_workgroup(len: usize) -> Stride {
+    Stride::new(workgroup::rank(), workgroups().volume(), len)
+}
+
+/// The indices of a strided loop; see [`stride`].
 #[derive(Debug, Clone)]
 pub struct Stride {
     next: usize,
     step: usize,
     end: usize,
+}
+
+impl Stride {
+    #[inline]
+    pub(crate) fn new(first: usize, step: usize, len: usize) -> Self {
+        // The host keeps a grid below 2^63 work-items, so an index below this cannot wrap.
+        Self { next: first, step, end: len.min(isize::MAX as usize) }
+    }
+
+    #[inline]
+    pub(crate) fn is_finished(&self) -> bool {
+        self.next >= self.end
+    }
 }
 
 impl Iterator for Stride {

@@ -28,8 +28,12 @@ mod element;
 pub mod grid;
 pub mod launch;
 pub mod lds;
+pub mod memory;
+pub mod op;
 pub mod panic;
 pub mod view;
+pub mod wave;
+mod words;
 pub mod work_item;
 pub mod workgroup;
 
@@ -45,6 +49,11 @@ pub use wavesmith_device_macros::kernel;
 
 /// What most kernels use.
 pub mod prelude {
+    pub use crate::lds::Lds;
+    pub use crate::memory::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+    pub use crate::memory::{Atomic, Scope, Slot, Wide};
     pub use crate::view::Disjoint;
     pub use crate::{Element, WAVE_SIZE, grid, kernel, work_item, workgroup};
+    pub use crate::{lds, op, wave};
+    pub use bytemuck::Pod;
 }

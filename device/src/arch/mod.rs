@@ -3,10 +3,14 @@
 #[cfg(target_arch = "amdgpu")]
 mod amdgpu;
 #[cfg(target_arch = "amdgpu")]
+pub use amdgpu::lds_bytes;
+#[cfg(target_arch = "amdgpu")]
 pub(crate) use amdgpu::*;
 
 #[cfg(not(target_arch = "amdgpu"))]
 mod host;
+#[cfg(not(target_arch = "amdgpu"))]
+pub use host::lds_bytes;
 #[cfg(not(target_arch = "amdgpu"))]
 pub(crate) use host::*;
 

@@ -1,4 +1,4 @@
-use crate::launch::{MemoryMut, MemoryUse, Parameter, ParameterKind, RawSlice};
+use crate::launch::RawSlice;
 use crate::{Element, grid};
 use core::marker::PhantomData;
 
@@ -53,14 +53,25 @@ impl<'a, T> IntoIterator for Disjoint<'a, T> {
 
     #[inline]
     fn into_iter(self) -> DisjointIter<'a, T> {
-        DisjointIter { indices: grid::stride(self.raw.len), view: self }
+        // SAFETY: a grid-stride loop gives each index in bounds to one work-item.
+        unsafe { DisjointIter::new(self.raw.start, grid::stride(self.raw.len)) }
     }
 }
 
-/// One work-item's elements of a [`Disjoint`].
+/// One work-item's elements of a [`Disjoint`] or a [`Row`](super::Row), with their indices.
 pub struct DisjointIter<'a, T> {
-    view: Disjoint<'a, T>,
+    start: *mut T,
     indices: grid::Stride,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+impl<T> DisjointIter<'_, T> {
+    /// # Safety
+    /// The elements at `indices` must be valid, and the caller's alone, for the lifetime.
+    #[inline]
+    pub(super) unsafe fn new(start: *mut T, indices: grid::Stride) -> Self {
+        Self { start, indices, borrow: PhantomData }
+    }
 }
 
 impl<'a, T> Iterator for DisjointIter<'a, T> {
@@ -69,24 +80,9 @@ impl<'a, T> Iterator for DisjointIter<'a, T> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let index = self.indices.next()?;
-        // SAFETY: the index is in bounds, and a grid-stride loop yields it once, to one work-item.
-        Some((index, unsafe { &mut *self.view.raw.start.add(index) }))
+        // SAFETY: the element is ours, and a strided loop yields its index once.
+        Some((index, unsafe { &mut *self.start.add(index) }))
     }
 }
 
-// SAFETY: the host's exclusive borrow is declared as a write, and lasts as long as the kernel.
-unsafe impl<T: Element> Parameter for Disjoint<'_, T> {
-    type Host<'a> = &'a mut dyn MemoryMut<T>;
-    type Raw = RawSlice<T>;
-    type Device<'a> = Disjoint<'a, T>;
-    const KIND: ParameterKind = ParameterKind::MutableSlice(size_of::<T>());
-
-    fn to_raw<'a>(host: Self::Host<'a>) -> (RawSlice<T>, Option<MemoryUse<'a>>) {
-        host.region().for_writing()
-    }
-
-    #[inline]
-    unsafe fn from_raw(raw: &RawSlice<T>) -> Disjoint<'_, T> {
-        Disjoint { raw: *raw, borrow: PhantomData }
-    }
-}
+view_parameter!([T: Element] Disjoint<T>, flat);

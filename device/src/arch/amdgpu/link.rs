@@ -24,7 +24,7 @@ unsafe extern "C" {
 
     /// New LDS for each call in the unoptimised code. The arguments must be literal constants.
     #[link_name = "wavesmith.lds"]
-    pub(crate) safe fn lds(size: usize, align: usize) -> *mut u8;
+    pub safe fn lds(size: usize, align: usize) -> *mut u8;
 
     /// The start of dynamic LDS, aligned to 16 bytes.
     #[link_name = "wavesmith.dynamic_lds"]

@@ -1,11 +1,18 @@
 //! The primitives on AMD GPUs.
 
+mod collective;
 mod fault;
 mod ids;
+mod lanes;
 mod link;
+mod memory;
 
+pub(crate) use collective::*;
 pub(crate) use fault::stop_if_panicked;
 pub(crate) use ids::*;
+pub(crate) use lanes::*;
+pub use link::lds as lds_bytes;
+pub(crate) use memory::*;
 
 /// The link stage puts the release and acquire fences around it.
 #[inline]

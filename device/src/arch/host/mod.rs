@@ -9,6 +9,11 @@ macro_rules! gpu_only {
     };
 }
 
+mod collective;
+
+pub use collective::lds_bytes;
+pub(crate) use collective::*;
+
 pub(crate) fn not_on_a_gpu() -> ! {
     panic!("this function of `wavesmith-device` runs only in a kernel; launch one that calls it")
 }

@@ -1,0 +1,106 @@
+//! What the lanes of a wave can ask of each other.
+
+use super::link;
+use crate::WAVE_SIZE;
+use crate::memory::{Ordering, Scope};
+use crate::wave::dpp::{Encoding, Needs};
+use core::arch::amdgpu as raw;
+
+/// One bit for each lane.
+#[cfg(wavesmith_wave = "32")]
+pub(crate) type Mask = u32;
+/// One bit for each lane.
+#[cfg(not(wavesmith_wave = "32"))]
+pub(crate) type Mask = u64;
+
+pub(super) const IS_CDNA: bool = WAVE_SIZE == 64;
+
+/// Whether inactive lanes can be switched on for a while.
+pub(crate) const HAS_WHOLE_WAVE_MODE: bool = true;
+
+// `core` takes the controls as const arguments, which an associated constant cannot be.
+#[allow(improper_ctypes)]
+unsafe extern "unadjusted" {
+    #[cfg_attr(wavesmith_wave = "32", link_name = "llvm.amdgcn.ballot.i32")]
+    #[cfg_attr(not(wavesmith_wave = "32"), link_name = "llvm.amdgcn.ballot.i64")]
+    safe fn wave_ballot(predicate: bool) -> Mask;
+    #[link_name = "llvm.amdgcn.update.dpp.i32"]
+    safe fn update_dpp(old: u32, word: u32, control: u32, rows: u32, banks: u32, zero: bool)
+    -> u32;
+    #[link_name = "llvm.amdgcn.ds.swizzle"]
+    pub(super) safe fn swizzle(word: u32, pattern: u32) -> u32;
+    #[link_name = "llvm.amdgcn.set.inactive.i32"]
+    safe fn set_inactive(word: u32, inactive: u32) -> u32;
+    #[link_name = "llvm.amdgcn.strict.wwm.i32"]
+    safe fn strict_wwm(word: u32) -> u32;
+}
+
+#[inline]
+pub(crate) fn ballot(predicate: bool) -> Mask {
+    wave_ballot(predicate)
+}
+
+/// The bits of `mask` below the calling lane's.
+#[inline]
+pub(crate) fn count_below(mask: Mask) -> u32 {
+    let low = raw::mbcnt_lo(mask as u32, 0);
+    let count = if IS_CDNA { raw::mbcnt_hi((u64::from(mask) >> 32) as u32, low) } else { low };
+    // SAFETY: no lane has a whole wave below it.
+    unsafe { core::hint::assert_unchecked(count < WAVE_SIZE as u32) };
+    count
+}
+
+#[inline]
+pub(crate) fn lane_id() -> u32 {
+    count_below(Mask::MAX)
+}
+
+#[inline]
+pub(crate) fn read_first_lane(word: u32) -> u32 {
+    raw::readfirstlane_u32(word)
+}
+
+/// `lane` is the same in every lane.
+#[inline]
+pub(crate) fn read_lane(word: u32, lane: u32) -> u32 {
+    // SAFETY: the lane exists. An inactive one gives what its register holds, which is some `u32`.
+    unsafe { raw::readlane_u32(word, lane % WAVE_SIZE as u32) }
+}
+
+#[inline]
+pub(crate) fn shuffle(word: u32, lane: u32) -> u32 {
+    // SAFETY: it touches no memory. It takes a byte address, and an inactive lane gives zero.
+    unsafe { raw::ds_bpermute(lane * 4, word) }
+}
+
+#[inline]
+pub(crate) fn dpp<C: Encoding>(word: u32, fallback: u32) -> u32 {
+    let lacking = match C::NEEDS {
+        Needs::Cdna if !IS_CDNA => "this DPP control exists only on CDNA (gfx9); use a shuffle",
+        Needs::Rdna if IS_CDNA => "this DPP control exists only on RDNA (gfx10 on); use a shuffle",
+        Needs::NewerThanCdna1 if cfg!(wavesmith_family = "cdna1") => {
+            "gfx908 lacks the DPP control `RowShare`; use a shuffle"
+        }
+        _ => return update_dpp(fallback, word, C::CONTROL, C::ROWS, C::BANKS, false),
+    };
+    link::unsupported(lacking.as_ptr(), lacking.len())
+}
+
+/// Starts a computation in which the inactive lanes take part, holding `inactive`. Up to
+/// [`leave_whole_wave`] it must not branch, touch memory or use any other per-lane value.
+#[inline]
+pub(crate) fn enter_whole_wave(word: u32, inactive: u32) -> u32 {
+    set_inactive(word, inactive)
+}
+
+#[inline]
+pub(crate) fn leave_whole_wave(word: u32) -> u32 {
+    strict_wwm(word)
+}
+
+#[inline]
+pub(crate) fn wave_barrier() {
+    super::fence((Ordering::Release, Scope::Wave).into());
+    raw::wave_barrier();
+    super::fence((Ordering::Acquire, Scope::Wave).into());
+}

@@ -1,0 +1,141 @@
+//! Loads, stores and atomics that Rust has no words for.
+
+use super::link::{self, link_ir, operation};
+use crate::memory::{Access, Operation, Order, Ordering, Scope};
+
+/// IR for a function that copies one piece, with the given endings on its load and store.
+macro_rules! copy_ir {
+    ($name:literal, $bytes:literal, $type:literal, $load:expr, $store:expr) => {
+        concat!(
+            concat!("define void @wavesmith.", $name, ".", $bytes, "(ptr %from, ptr %to) {\n"),
+            concat!("  %loaded = load ", $type, ", ptr %from, align ", $load, "\n"),
+            concat!("  %piece = freeze ", $type, " %loaded\n"),
+            concat!("  store ", $type, " %piece, ptr %to, align ", $store, "\n"),
+            "  ret void\n}\n"
+        )
+    };
+}
+
+// LLVM, unlike Rust, lets a plain load race: it gives `undef`, which `freeze` turns into some value.
+macro_rules! pieces {
+    ($($bytes:literal as $type:literal),*) => {
+        link_ir!("memory", concat!($(
+            copy_ir!("copy", $bytes, $type, $bytes, $bytes),
+            copy_ir!("copy_unaligned", $bytes, $type, 1, 1),
+            copy_ir!("load_once", $bytes, $type, concat!($bytes, ", !nontemporal !{i32 1}"), $bytes),
+            copy_ir!("store_once", $bytes, $type, $bytes, concat!($bytes, ", !nontemporal !{i32 1}")),
+        )*));
+
+        /// Copies 1, 2, 4, 8 or 16 bytes in one access.
+        ///
+        /// # Safety
+        /// Both addresses must be valid for them, and aligned to `bytes` unless `access` says not.
+        #[inline]
+        pub(crate) unsafe fn copy_piece(access: Access, bytes: usize, from: *const u8, to: *mut u8) {
+            $(if bytes == $bytes {
+                unsafe extern "C" {
+                    #[link_name = concat!("wavesmith.copy.", $bytes)]
+                    fn copy(from: *const u8, to: *mut u8);
+                    #[link_name = concat!("wavesmith.copy_unaligned.", $bytes)]
+                    fn copy_unaligned(from: *const u8, to: *mut u8);
+                    #[link_name = concat!("wavesmith.load_once.", $bytes)]
+                    fn load_once(from: *const u8, to: *mut u8);
+                    #[link_name = concat!("wavesmith.store_once.", $bytes)]
+                    fn store_once(from: *const u8, to: *mut u8);
+                }
+                // SAFETY: the caller's promise is all that these need.
+                unsafe {
+                    match access {
+                        Access::Aligned => copy(from, to),
+                        // HSA runs kernels with unaligned access switched on.
+                        Access::Unaligned => copy_unaligned(from, to),
+                        Access::NontemporalLoad => load_once(from, to),
+                        Access::NontemporalStore => store_once(from, to),
+                    }
+                }
+            })*
+        }
+    };
+}
+pieces!(1 as "i8", 2 as "i16", 4 as "i32", 8 as "<2 x i32>", 16 as "<4 x i32>");
+
+#[inline]
+fn encode(order: Order) -> (u32, u32) {
+    let ordering = match order.ordering {
+        Ordering::Relaxed => 0,
+        Ordering::Acquire => 1,
+        Ordering::Release => 2,
+        Ordering::AcqRel => 3,
+        _ => 4,
+    };
+    let scope = match order.scope {
+        Scope::Wave => 0,
+        Scope::Workgroup => 1,
+        Scope::Device => 2,
+        Scope::System => 3,
+    };
+    (ordering, scope)
+}
+
+#[inline]
+pub(crate) fn fence(order: Order) {
+    let (ordering, scope) = encode(order);
+    link::fence(ordering, scope);
+}
+
+/// An atomic on a `T` of 4 or 8 bytes, which travels in the low bits. Gives the old value.
+///
+/// # Safety
+/// `address` must be valid and aligned.
+#[inline]
+pub(crate) unsafe fn atomic<T>(
+    operation: Operation,
+    address: *mut T,
+    value: u64,
+    expected: u64,
+    order: Order,
+) -> u64 {
+    let operation = match operation {
+        Operation::Load => operation::LOAD,
+        Operation::Store => operation::STORE,
+        Operation::CompareExchange => operation::COMPARE_EXCHANGE,
+        Operation::Swap => operation::EXCHANGE,
+        Operation::Add => operation::ADD,
+        Operation::Sub => operation::SUB,
+        Operation::And => operation::AND,
+        Operation::Or => operation::OR,
+        Operation::Xor => operation::XOR,
+        Operation::SignedMax => operation::SIGNED_MAX,
+        Operation::SignedMin => operation::SIGNED_MIN,
+        Operation::UnsignedMax => operation::UNSIGNED_MAX,
+        Operation::UnsignedMin => operation::UNSIGNED_MIN,
+        Operation::FloatAdd => operation::FLOAT_ADD,
+        Operation::FloatMax => operation::FLOAT_MAX,
+        Operation::FloatMin => operation::FLOAT_MIN,
+        Operation::CoarseGrainedFloatAdd => operation::FLOAT_ADD | operation::COARSE_GRAINED,
+    };
+    let (ordering, scope) = encode(order);
+    // SAFETY: the caller vouches for the address.
+    unsafe {
+        if size_of::<T>() == 4 {
+            let (value, expected) = (value as u32, expected as u32);
+            frozen(link::atomic_32(operation, address.cast(), value, expected, ordering, scope))
+                .into()
+        } else {
+            frozen(link::atomic_64(operation, address.cast(), value, expected, ordering, scope))
+        }
+    }
+}
+
+/// Some one value, even if `value` came from memory that was never written or from a race.
+#[inline]
+fn frozen<T: bytemuck::Pod>(value: T) -> T {
+    // SAFETY: a local can be read, and any bits are a `Pod`.
+    unsafe { crate::memory::read(Access::Aligned, &raw const value) }
+}
+
+#[inline]
+pub(crate) fn dynamic_lds() -> (*mut u8, usize) {
+    // SAFETY: the context is the kernel's first argument.
+    (link::dynamic_lds(), unsafe { (*link::context()).dynamic_lds_bytes } as usize)
+}

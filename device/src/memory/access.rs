@@ -1,0 +1,106 @@
+//! Copying a value in pieces as large as the hardware moves at once.
+
+use crate::{Element, arch};
+use core::mem::MaybeUninit;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Access {
+    Aligned,
+    /// In pieces larger than the type's alignment.
+    Unaligned,
+    NontemporalLoad,
+    NontemporalStore,
+}
+
+/// # Safety
+/// Both must be valid for a `T`.
+#[inline]
+unsafe fn copy<T>(access: Access, from: *const T, to: *mut T) {
+    let bound = if access == Access::Unaligned { size_of::<T>() } else { align_of::<T>() };
+    let piece = 1 << (bound | 16).trailing_zeros();
+    for i in 0..size_of::<T>() / piece {
+        // SAFETY: the piece lies within a `T`, and is as aligned as `access` says.
+        unsafe {
+            let (from, to) = (from.byte_add(i * piece), to.byte_add(i * piece));
+            arch::copy_piece(access, piece, from.cast(), to.cast());
+        }
+    }
+}
+
+/// # Safety
+/// `from` must be valid. If it was never written, or is written meanwhile, `T` must be `Pod`.
+#[inline]
+pub(crate) unsafe fn read<T: Copy>(access: Access, from: *const T) -> T {
+    let mut value = MaybeUninit::uninit();
+    // SAFETY: the caller's promise makes the copy a valid `T`.
+    unsafe {
+        copy(access, from, value.as_mut_ptr());
+        value.assume_init()
+    }
+}
+
+/// # Safety
+/// `to` must be valid. If others access it meanwhile, they must do so through this module.
+#[inline]
+pub(crate) unsafe fn write<T: Copy>(access: Access, to: *mut T, value: T) {
+    // SAFETY: the caller vouches for `to`.
+    unsafe { copy(access, &raw const value, to) }
+}
+
+/// Reads a value that will not be needed again soon, so that caches keep other data.
+///
+/// ```
+/// # use wavesmith_device::{memory, prelude::*};
+/// #[kernel(workgroup = 256)]
+/// pub fn stream(x: &[Wide<f32>], y: Disjoint<Wide<f32>>) {
+///     for (i, y) in y {
+///         memory::store_nontemporal(y, memory::load_nontemporal(&x[i]));
+///     }
+/// }
+/// ```
+#[inline]
+#[doc(alias = "__builtin_nontemporal_load")]
+pub fn load_nontemporal<T: Element>(from: &T) -> T {
+    // SAFETY: a reference is valid, and nothing writes through it.
+    unsafe { read(Access::NontemporalLoad, from) }
+}
+
+/// Writes a value that will not be needed again soon, so that caches keep other data.
+#[inline]
+#[doc(alias = "__builtin_nontemporal_store")]
+pub fn store_nontemporal<T: Element>(to: &mut T, value: T) {
+    // SAFETY: the reference is valid and exclusive.
+    unsafe { write(Access::NontemporalStore, to, value) }
+}
+
+/// The first `N` elements of `from`, in accesses of up to 128 bits, at any alignment. If there
+/// are fewer, the rest are `fill`.
+///
+/// ```
+/// # use wavesmith_device::memory::load_array;
+/// assert_eq!(load_array(&[1, 2, 3, 4, 5][2..], 0), [3, 4, 5, 0]);
+/// ```
+#[inline]
+pub fn load_array<T: Element, const N: usize>(from: &[T], fill: T) -> [T; N] {
+    match from.first_chunk() {
+        // SAFETY: a reference is valid, and nothing writes through it.
+        Some(whole) => unsafe { read(Access::Unaligned, whole) },
+        None => core::array::from_fn(|i| from.get(i).copied().unwrap_or(fill)),
+    }
+}
+
+/// Writes as many of `values` as fit to the start of `to`, in accesses of up to 128 bits, at any
+/// alignment.
+#[inline]
+pub fn store_array<T: Element, const N: usize>(to: &mut [T], values: [T; N]) {
+    if let Some(whole) = to.first_chunk_mut() {
+        // SAFETY: the reference is valid and exclusive.
+        return unsafe { write(Access::Unaligned, whole, values) };
+    }
+    // A loop of constant length keeps `values` in registers.
+    for (i, value) in values.into_iter().enumerate() {
+        if let Some(to) = to.get_mut(i) {
+            *to = value;
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Memory that work-items share, and ways to move data quickly.
+//!
+//! A [`Slot`] is for values that one work-item writes and others read after a barrier; an
+//! [`Atomic`] is for values that many update at once. Both work in global memory and in LDS.
+
+mod access;
+mod atomic;
+mod order;
+mod slot;
+mod wide;
+
+pub(crate) use access::{Access, read, write};
+pub use access::{load_array, load_nontemporal, store_array, store_nontemporal};
+pub(crate) use atomic::Operation;
+pub use atomic::{Atomic, AtomicFloat, AtomicInteger, AtomicValue};
+pub use core::sync::atomic::Ordering;
+pub use order::{Order, Scope, fence};
+pub use slot::{InGlobal, InLds, Slot};
+pub use wide::{Wide, split_wide, split_wide_mut};

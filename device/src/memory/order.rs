@@ -1,0 +1,60 @@
+use super::Ordering;
+use crate::arch;
+
+/// The work-items that an atomic or a fence synchronises with. A wider scope costs more.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Scope {
+    /// The calling wave.
+    Wave,
+    /// The calling workgroup.
+    Workgroup,
+    /// Everything that runs on this GPU.
+    Device,
+    /// The host and other GPUs too.
+    System,
+}
+
+/// An [`Ordering`] and a [`Scope`]. Write `(Acquire, Scope::System)`, or just `Acquire` for
+/// [`Scope::Device`]. One that is not a constant costs as much as the strongest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Order {
+    pub(crate) ordering: Ordering,
+    pub(crate) scope: Scope,
+}
+
+impl From<Ordering> for Order {
+    #[inline]
+    fn from(ordering: Ordering) -> Self {
+        Self { ordering, scope: Scope::Device }
+    }
+}
+
+impl From<(Ordering, Scope)> for Order {
+    #[inline]
+    fn from((ordering, scope): (Ordering, Scope)) -> Self {
+        Self { ordering, scope }
+    }
+}
+
+/// Orders this work-item's memory accesses, as `core::sync::atomic::fence` does, within a scope.
+///
+/// ```
+/// # use wavesmith_device::{memory, prelude::*};
+/// fn publish(data: &Slot<f32>, ready: &Atomic<u32>) {
+///     data.set(1.5);
+///     memory::fence((Release, Scope::Device));
+///     ready.store(1, Relaxed);
+/// }
+/// ```
+///
+/// # Panics
+/// If the ordering is `Relaxed`.
+#[inline]
+#[track_caller]
+#[doc(alias("__threadfence", "__threadfence_block", "__threadfence_system"))]
+pub fn fence(order: impl Into<Order>) {
+    let order = order.into();
+    assert!(order.ordering != Ordering::Relaxed, "a fence cannot be `Relaxed`");
+    arch::fence(order);
+}
