@@ -28,9 +28,12 @@ mod element;
 pub mod grid;
 pub mod launch;
 pub mod lds;
+pub mod matrix;
 pub mod memory;
+pub mod number;
 pub mod op;
 pub mod panic;
+pub mod tuning;
 pub mod view;
 pub mod wave;
 mod words;
@@ -45,13 +48,17 @@ pub use arch::WAVE_SIZE;
 pub use bytemuck;
 pub use dim::Dim3;
 pub use element::Element;
+pub use number::{Complex, bf16, f16};
 pub use wavesmith_device_macros::kernel;
+pub use {num_complex, num_traits};
 
 /// What most kernels use.
 pub mod prelude {
     pub use crate::lds::Lds;
     pub use crate::memory::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
     pub use crate::memory::{Atomic, Scope, Slot, Wide};
+    pub use crate::number::{Cast, Complex, ComplexFloat, Float, Number, Real, bf16, f16};
+    pub use crate::tuning;
     pub use crate::view::Disjoint;
     pub use crate::{Element, WAVE_SIZE, grid, kernel, work_item, workgroup};
     pub use crate::{lds, op, wave};

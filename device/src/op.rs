@@ -9,9 +9,9 @@
 //! }
 //! ```
 
+use crate::number::{bf16, f16};
 use bytemuck::Pod;
 use core::ops::{Add, Mul};
-use half::{bf16, f16};
 use num_complex::Complex;
 use num_traits::PrimInt;
 use private::BuiltIn;

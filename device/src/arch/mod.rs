@@ -14,6 +14,8 @@ pub use host::lds_bytes;
 #[cfg(not(target_arch = "amdgpu"))]
 pub(crate) use host::*;
 
+pub(crate) mod tile;
+
 #[cfg(all(target_arch = "amdgpu", not(any(wavesmith_wave = "32", wavesmith_wave = "64"))))]
 compile_error!(
     "a plain `cargo build` miscompiles GPU kernels; build this crate with `wavesmith-builder`"

@@ -2,11 +2,11 @@
 
 use super::{Arrangement, barrier, exchange, exchange_scratch, len, scan, scatter, waves};
 use crate::lds::Lds;
+use crate::number::{bf16, f16};
 use crate::op::Sum;
 use crate::{WAVE_SIZE, wave, work_item};
 use bytemuck::Pod;
 use core::ops::Range;
-use half::{bf16, f16};
 
 /// The bits that a sort takes in each pass.
 const PASS_BITS: u32 = 8;

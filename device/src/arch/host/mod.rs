@@ -28,3 +28,12 @@ gpu_only! {
     fn allocate_lds<T>() -> *mut T;
     fn stop_if_panicked();
 }
+
+mod float;
+pub(crate) mod half;
+pub(crate) mod matrix;
+
+pub(crate) use float::approximate;
+
+#[inline(always)]
+pub(crate) fn unroll(_: u32) {}

@@ -1,0 +1,117 @@
+//! MFMA and WMMA instructions, on fragments laid out as in `arch::tile`.
+
+use super::link::link_ir;
+use crate::matrix::Format;
+use crate::wave::{lane, shuffle};
+use bytemuck::Pod;
+
+const CDNA1: bool = cfg!(wavesmith_family = "cdna1");
+const CDNA2: bool = cfg!(wavesmith_family = "cdna2");
+const CDNA4: bool = cfg!(wavesmith_family = "cdna4");
+const RDNA3: bool = cfg!(wavesmith_family = "rdna3");
+const MFMA: bool = cfg!(wavesmith_matrix = "mfma");
+const WMMA: bool = cfg!(wavesmith_matrix = "wmma");
+
+pub(crate) const OPERANDS_HOLD_WHOLE_LINES: bool = RDNA3;
+
+pub(crate) const fn has_instruction(format: Format) -> bool {
+    match format {
+        Format::F16 | Format::Bf16 | Format::I8 => MFMA || WMMA,
+        Format::F32 => MFMA,
+        Format::F64 => MFMA && !CDNA1,
+    }
+}
+
+/// Declares each instruction as a function of pointers to a lane's operands and sums.
+macro_rules! instructions {
+    ($($name:ident: $intrinsic:literal, $operand:literal, $sums:literal, $sign:literal, $rest:literal;)*) => {
+        link_ir!("matrix", concat!($(
+            "define void @wavesmith.", stringify!($name), "(ptr %a.at, ptr %b.at, ptr %c.at) {\n",
+            "  %a = load ", $operand, ", ptr %a.at, align 1\n",
+            "  %b = load ", $operand, ", ptr %b.at, align 1\n",
+            "  %c = load ", $sums, ", ptr %c.at, align 4\n",
+            "  %d = call ", $sums, " @llvm.amdgcn.", $intrinsic, "(",
+            $sign, $operand, " %a, ", $sign, $operand, " %b, ", $sums, " %c", $rest, ")\n",
+            "  store ", $sums, " %d, ptr %c.at, align 4\n",
+            "  ret void\n",
+            "}\n",
+        )*));
+
+        unsafe extern "C" {$(
+            #[link_name = concat!("wavesmith.", stringify!($name))]
+            fn $name(a: *const u8, b: *const u8, sums: *mut u8);
+        )*}
+    };
+}
+
+instructions! {
+    mfma_f16: "mfma.f32.16x16x16f16", "<4 x half>", "<4 x float>", "", ", i32 0, i32 0, i32 0";
+    mfma_f16_deep: "mfma.f32.16x16x32.f16", "<8 x half>", "<4 x float>", "", ", i32 0, i32 0, i32 0";
+    mfma_bf16_shallow: "mfma.f32.16x16x8bf16", "<2 x i16>", "<4 x float>", "", ", i32 0, i32 0, i32 0";
+    mfma_bf16: "mfma.f32.16x16x16bf16.1k", "<4 x i16>", "<4 x float>", "", ", i32 0, i32 0, i32 0";
+    mfma_bf16_deep: "mfma.f32.16x16x32.bf16", "<8 x bfloat>", "<4 x float>", "", ", i32 0, i32 0, i32 0";
+    mfma_f32: "mfma.f32.16x16x4f32", "float", "<4 x float>", "", ", i32 0, i32 0, i32 0";
+    mfma_f64: "mfma.f64.16x16x4f64", "double", "<4 x double>", "", ", i32 0, i32 0, i32 0";
+    mfma_i8: "mfma.i32.16x16x16i8", "i32", "<4 x i32>", "", ", i32 0, i32 0, i32 0";
+    mfma_i8_deep: "mfma.i32.16x16x32.i8", "i64", "<4 x i32>", "", ", i32 0, i32 0, i32 0";
+    rdna3_f16: "wmma.f32.16x16x16.f16.v8f32.v16f16", "<16 x half>", "<8 x float>", "", "";
+    rdna3_bf16: "wmma.f32.16x16x16.bf16.v8f32.v16i16", "<16 x i16>", "<8 x float>", "", "";
+    rdna3_i8: "wmma.i32.16x16x16.iu8.v8i32.v4i32", "<4 x i32>", "<8 x i32>", "i1 true, ", ", i1 false";
+    rdna4_f16: "wmma.f32.16x16x16.f16.v8f32.v8f16", "<8 x half>", "<8 x float>", "", "";
+    rdna4_bf16: "wmma.f32.16x16x16.bf16.v8f32.v8i16", "<8 x i16>", "<8 x float>", "", "";
+    rdna4_i8: "wmma.i32.16x16x16.iu8.v8i32.v2i32", "<2 x i32>", "<8 x i32>", "i1 true, ", ", i1 false";
+}
+
+/// Makes a lane's part of A ready for [`multiply`].
+#[inline]
+pub(crate) fn arrange_a<T: Pod>(format: Format, elements: T) -> T {
+    if format != Format::F64 {
+        return elements;
+    }
+    // The f64 instruction gives lane group g rows g, g + 4, ... of the result, and the others give
+    // it rows 4g, 4g + 1, ... Permuting the rows of A evens that out.
+    let lane = lane();
+    shuffle(elements, lane / 16 * 16 + lane % 4 * 4 + lane / 4 % 4)
+}
+
+/// Adds the product of two equally long runs of fragments to `sums`. An instruction may take its
+/// terms in any order, so a deep one can be fed two fragments end to end.
+///
+/// # Safety
+/// The format must have an instruction and match the types, and every lane must be active: these
+/// instructions write the registers of all.
+#[inline]
+pub(crate) unsafe fn multiply<T, Sums>(format: Format, a: &[T], b: &[T], sums: &mut Sums) {
+    let (len, sums) = (a.len(), core::ptr::from_mut(sums).cast::<u8>());
+    let mut done = 0;
+    while done < len {
+        super::unroll(0);
+        let (a, b) = (a[done..].as_ptr().cast::<u8>(), b[done..].as_ptr().cast::<u8>());
+        let has_pair = len - done >= 8;
+        // SAFETY: the caller's contract, and each instruction reads the count given beside it.
+        (_, done) = unsafe {
+            match format {
+                Format::F16 if RDNA3 => (rdna3_f16(a, b, sums), done + 16),
+                Format::F16 if WMMA => (rdna4_f16(a, b, sums), done + 8),
+                Format::F16 if CDNA4 && has_pair => (mfma_f16_deep(a, b, sums), done + 8),
+                Format::F16 => (mfma_f16(a, b, sums), done + 4),
+                Format::Bf16 if RDNA3 => (rdna3_bf16(a, b, sums), done + 16),
+                Format::Bf16 if WMMA => (rdna4_bf16(a, b, sums), done + 8),
+                Format::Bf16 if CDNA1 => (mfma_bf16_shallow(a, b, sums), done + 2),
+                Format::Bf16 if CDNA4 && has_pair => (mfma_bf16_deep(a, b, sums), done + 8),
+                Format::Bf16 => (mfma_bf16(a, b, sums), done + 4),
+                Format::F32 => (mfma_f32(a, b, sums), done + 1),
+                Format::F64 => (mfma_f64(a, b, sums), done + 1),
+                Format::I8 if RDNA3 => (rdna3_i8(a, b, sums), done + 16),
+                Format::I8 if WMMA => (rdna4_i8(a, b, sums), done + 8),
+                Format::I8 if CDNA1 || CDNA2 => (mfma_i8(a, b, sums), done + 4),
+                Format::I8 if has_pair => (mfma_i8_deep(a, b, sums), done + 8),
+                Format::I8 => {
+                    let (a, b) = (a.cast::<u32>(), b.cast::<u32>());
+                    let (a, b) = ([a.read_unaligned(), 0], [b.read_unaligned(), 0]);
+                    (mfma_i8_deep(a.as_ptr().cast(), b.as_ptr().cast(), sums), done + 4)
+                }
+            }
+        };
+    }
+}

@@ -1,0 +1,58 @@
+//! Control over the generated code. None of it changes what a kernel computes.
+
+use crate::arch;
+
+/// Unrolls the loop that it is called in, wholly. The trip count must be a constant.
+///
+/// An array stays in registers only if every index into it is a constant, so a loop over one has
+/// to be unrolled. The compiler does that by itself only for short loops.
+///
+/// ```
+/// # use wavesmith_device::prelude::*;
+/// fn sum(values: [f32; 64]) -> f32 {
+///     let mut sum = 0.0;
+///     for i in 0..64 {
+///         tuning::unroll();
+///         sum += values[i];
+///     }
+///     sum
+/// }
+/// ```
+#[inline(always)]
+#[doc(alias = "pragma unroll")]
+pub fn unroll() {
+    arch::unroll(0);
+}
+
+/// Unrolls the loop that it is called in `COUNT` times. A `COUNT` of 1 keeps it rolled.
+#[inline(always)]
+pub fn unroll_by<const COUNT: u32>() {
+    const { assert!(COUNT > 0, "unroll at least once, or call `unroll()` to unroll wholly") };
+    arch::unroll(COUNT);
+}
+
+/// Calls `body` with each of `0..N`, unrolled.
+#[inline]
+pub fn repeat<const N: usize>(mut body: impl FnMut(usize)) {
+    let mut index = 0;
+    while index < N {
+        unroll();
+        body(index);
+        index += 1;
+    }
+}
+
+/// `core::array::from_fn`, unrolled so that the array can live in registers.
+///
+/// ```
+/// # use wavesmith_device::prelude::*;
+/// let squares: [usize; 4] = tuning::array(|i| i * i);
+/// assert_eq!(squares, [0, 1, 4, 9]);
+/// ```
+#[inline]
+pub fn array<T: Copy, const N: usize>(mut element: impl FnMut(usize) -> T) -> [T; N] {
+    let mut array = [core::mem::MaybeUninit::uninit(); N];
+    repeat::<N>(|index| array[index] = core::mem::MaybeUninit::new(element(index)));
+    // SAFETY: every element was just written.
+    unsafe { array.as_ptr().cast::<[T; N]>().read() }
+}
