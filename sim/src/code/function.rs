@@ -35,6 +35,7 @@ impl Function {
                 offset += 4;
                 continue;
             };
+            context.low_bits = u16::from_le_bytes([code[offset], code[offset + 1]]);
             offset += len;
             let mut statements: Vec<_> = text.split(" :: ").map(Statement::parse).collect();
             let action = decode(&mut statements, start + offset as u32, base, &mut context);

@@ -2,7 +2,7 @@
 
 use super::registers::{Registers, lanes};
 use super::scalar::ScalarSource;
-use super::syntax::{Operand, Statement, bad, number};
+use super::syntax::{Operand, Statement};
 use super::{Compute, Context, Decoded, Hazard};
 
 pub(super) fn decode(text: &mut Statement<'_>, context: &Context) -> Decoded<Option<Compute>> {
@@ -66,8 +66,9 @@ pub(super) fn decode(text: &mut Statement<'_>, context: &Context) -> Decoded<Opt
         "ds_swizzle_b32" => {
             let [to, from] = text.exactly()?;
             let (to, from) = (to.vector(1)?, from.vector(1)?);
-            let pattern = text.take("offset").unwrap_or("0");
-            let sources = swizzle(pattern).ok_or_else(|| bad("offset", pattern))?;
+            // LLVM's text for a rotation leaves out its mask.
+            text.take("offset");
+            let sources = swizzle(context.low_bits.into());
             Compute::wave(move |r| {
                 gather(r, to, from, |lane| lane & 32 | sources[lane as usize % 32])
             })
@@ -157,45 +158,15 @@ fn permlane16(
     }))
 }
 
-/// The source of each of 32 lanes, from LLVM's text for the offset of `ds_swizzle_b32`.
-fn swizzle(text: &str) -> Option<[u32; 32]> {
-    let all = |source: &dyn Fn(u32) -> u32| Some(std::array::from_fn(|i| source(i as u32) % 32));
-    let masks = |and: u32, or: u32, xor: u32| all(&|lane| (lane & and | or) ^ xor);
-    let quad = |picks: u32| all(&|lane| lane & !3 | picks >> (lane % 4 * 2) & 3);
-    let fft = |mask: u32| {
-        all(&|lane| lane.reverse_bits() >> 27 >> (mask & 31).count_ones() | lane & mask)
+/// The source of each of 32 lanes, from the offset field of `ds_swizzle_b32`.
+fn swizzle(offset: u32) -> [u32; 32] {
+    let (mask, middle, top) = (offset & 31, offset >> 5 & 31, offset >> 10 & 31);
+    let source = |lane: u32| match offset {
+        0xe000.. => lane.reverse_bits() >> 27 >> mask.count_ones() | lane & mask,
+        0xc000.. if top & 1 == 0 => lane & mask | (lane + middle) & !mask,
+        0xc000.. => lane & mask | (lane + 32 - middle) & !mask,
+        0x8000.. => lane & !3 | offset >> (lane % 4 * 2) & 3,
+        _ => (lane & mask | middle) ^ top,
     };
-    let rotate = |right: bool, by: u32, mask: u32| {
-        let by = if right { by.wrapping_neg() } else { by };
-        all(&|lane| lane & mask | lane.wrapping_add(by) & !mask)
-    };
-    let Some(call) = text.strip_prefix("swizzle(") else {
-        let raw = number(text)? as u32;
-        return match raw {
-            0xe000.. => fft(raw & 31),
-            0xc000.. => rotate(raw & 0x400 != 0, raw >> 5 & 31, raw & 31),
-            0x8000.. => quad(raw),
-            _ => masks(raw & 31, raw >> 5 & 31, raw >> 10 & 31),
-        };
-    };
-    let (mode, arguments) = call.strip_suffix(')')?.split_once(',')?;
-    if mode == "BITMASK_PERM" {
-        let bits = |set: &str| {
-            arguments
-                .trim_matches('"')
-                .chars()
-                .fold(0, |bits, c| bits << 1 | u32::from(set.contains(c)))
-        };
-        return masks(bits("pi"), bits("1"), bits("i"));
-    }
-    let numbers = arguments.split(',').map(|n| number(n.trim()).map(|n| n as u32));
-    match (mode, numbers.collect::<Option<Vec<_>>>()?.as_slice()) {
-        ("QUAD_PERM", &[a, b, c, d]) => quad(a | b << 2 | c << 4 | d << 6),
-        ("SWAP", &[size]) => masks(31, 0, size),
-        ("REVERSE", &[size]) => masks(31, 0, size.wrapping_sub(1)),
-        ("BROADCAST", &[size, lane]) => masks(size.wrapping_neg(), lane, 0),
-        ("FFT", &[mask]) => fft(mask),
-        ("ROTATE", &[direction, by]) => rotate(direction != 0, by, 0),
-        _ => None,
-    }
+    std::array::from_fn(|lane| source(lane as u32) % 32)
 }

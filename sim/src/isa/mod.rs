@@ -33,13 +33,15 @@ pub(crate) type WaveFn = Box<dyn Fn(&mut Registers) -> Option<Hazard> + Send + S
 pub(crate) struct Context {
     pub(crate) arch: Arch,
     pub(crate) wave_size: u32,
+    /// The first two bytes of the instruction.
+    pub(crate) low_bits: u16,
     /// Between `s_set_gpr_idx_on` and `off`: whether M0 indexes the source and the destination.
     indexing: Option<(bool, bool)>,
 }
 
 impl Context {
     pub(crate) fn new(arch: Arch, wave_size: u32) -> Self {
-        Self { arch, wave_size, indexing: None }
+        Self { arch, wave_size, low_bits: 0, indexing: None }
     }
 
     /// The major version of the instruction set: 9 to 12.

@@ -1,0 +1,236 @@
+//! MFMA and WMMA, against the layouts of AMD's Matrix Instruction Calculator and the modifiers as
+//! the CDNA4 manual (7.1.6) and the RDNA3 and RDNA4 manuals (WMMA) describe them.
+
+use crate::assert_same;
+use half::{bf16, f16};
+use std::collections::HashMap;
+use wavesmith_object::{Arch, Family};
+use wavesmith_tests::{clang::Clang, rig::Rig};
+
+/// Block, row and column; for A and B, block, row or column, and depth.
+type Index = [usize; 3];
+
+/// What the lanes hold of one operand, as `[lane][item]`.
+type Items = Vec<Vec<f64>>;
+
+/// One column of `matrix_layouts.txt`, with its element type.
+#[derive(Clone, Copy)]
+struct Operand {
+    layout: &'static str,
+    element: &'static str,
+    /// The bits from one item to the next.
+    stride: usize,
+}
+
+impl Operand {
+    fn new(layout: &'static str, element: &'static str) -> Self {
+        let stride = element.trim_start_matches(char::is_alphabetic).parse().unwrap();
+        Self { layout, element, stride }
+    }
+
+    fn items(self) -> usize {
+        1 << (self.layout.split_once('/').unwrap().1.len() / 2)
+    }
+
+    fn dwords(self) -> usize {
+        (self.items() * self.stride).div_ceil(32)
+    }
+
+    /// The element in that place, unless the lane is unused.
+    fn index(self, lane: usize, item: usize) -> Option<Index> {
+        let (lanes, items) = self.layout.split_once('/').unwrap();
+        let mut index = [0; 3];
+        for (names, number) in [(lanes, lane), (items, item)] {
+            for (bit, name) in names.as_bytes().chunks(2).enumerate() {
+                let axis = match name[0] {
+                    b'b' => 0,
+                    b'i' => 1,
+                    b'j' | b'k' => 2,
+                    _ => continue,
+                };
+                index[axis] |= (number >> bit & 1) << (name[1] - b'0');
+            }
+        }
+        (lane >> (lanes.len() / 2) == 0).then_some(index)
+    }
+
+    /// Small whole numbers, so that no type rounds. Lanes that repeat an element agree.
+    fn random(self, wave: usize, rng: &mut fastrand::Rng) -> Items {
+        let mut values = HashMap::new();
+        let mut at = |index| *values.entry(index).or_insert_with(|| f64::from(rng.i8(-3..=3)));
+        (0..wave).map(|l| (0..self.items()).map(|i| at(self.index(l, i))).collect()).collect()
+    }
+
+    fn matrix(self, items: &Items) -> HashMap<Index, f64> {
+        let places = (0..items.len()).flat_map(|lane| (0..self.items()).map(move |i| (lane, i)));
+        places.filter_map(|(lane, i)| Some((self.index(lane, i)?, items[lane][i]))).collect()
+    }
+
+    /// The registers of each lane in turn.
+    fn encode(self, items: &Items) -> Vec<u32> {
+        let mut words = vec![0; items.len() * self.dwords()];
+        for (words, items) in words.chunks_mut(self.dwords()).zip(items) {
+            for (item, &value) in items.iter().enumerate() {
+                let bits = match self.element {
+                    "f64" => value.to_bits(),
+                    "f32" => (value as f32).to_bits().into(),
+                    "f16" => f16::from_f64(value).to_bits().into(),
+                    "bf16" => bf16::from_f64(value).to_bits().into(),
+                    _ => value as i64 as u64 & ((1 << self.stride) - 1),
+                };
+                let at = item * self.stride;
+                words[at / 32] |= (bits << (at % 32)) as u32;
+                if self.stride == 64 {
+                    words[at / 32 + 1] = (bits >> 32) as u32;
+                }
+            }
+        }
+        words
+    }
+}
+
+/// Modifiers, and what they do to A, B and C before the product.
+type Variant = (&'static str, fn(&mut [Items; 3]));
+
+fn permute(items: &mut Items, source: fn(usize) -> usize) {
+    *items = (0..items.len()).map(|lane| items[source(lane)].clone()).collect();
+}
+
+fn change(items: &mut Items, new: fn(usize, f64) -> f64) {
+    items
+        .iter_mut()
+        .flat_map(|lane| lane.iter_mut().enumerate())
+        .for_each(|(i, v)| *v = new(i, *v));
+}
+
+fn variants(arch: Arch, name: &str) -> Vec<Variant> {
+    if name.contains("_iu") {
+        let unsigned: Variant = match name.ends_with('8') {
+            true => ("neg_lo:[0,1,0]", |[a, ..]| change(a, |_, v| v.rem_euclid(256.0))),
+            false => ("neg_lo:[1,0,0]", |[_, b, _]| change(b, |_, v| v.rem_euclid(16.0))),
+        };
+        return vec![("neg_lo:[1,1,0]", |_| ()), unsigned];
+    }
+    let modified: &[Variant] = match name {
+        "v_mfma_f32_16x16x1f32" | "v_mfma_f32_16x16x4_4b_f16" => &[
+            ("cbsz:1 abid:1", |[a, ..]| permute(a, |lane| lane | 16)),
+            ("cbsz:2 abid:2", |[a, ..]| permute(a, |lane| lane % 16 + 32)),
+            ("blgp:1", |[_, b, _]| permute(b, |lane| lane % 32)),
+            ("blgp:2", |[_, b, _]| permute(b, |lane| lane % 32 + 32)),
+            ("blgp:3", |[_, b, _]| permute(b, |lane| (lane + 16) % 64)),
+            ("blgp:6", |[_, b, _]| permute(b, |lane| lane % 16 + 32)),
+        ],
+        "v_mfma_f64_16x16x4_f64" => &[
+            ("neg:[0,1,0]", |[_, b, _]| change(b, |_, v| -v)),
+            ("neg:[0,0,1]", |[.., c]| change(c, |_, v| -v)),
+        ],
+        "v_wmma_f32_16x16x16_f16" if arch.family() == Family::Rdna4 => &[
+            ("neg_lo:[1,0,0]", |[a, ..]| change(a, |i, v| if i % 2 == 0 { -v } else { v })),
+            ("neg_hi:[0,0,1]", |[.., c]| change(c, |_, v| v.abs())),
+        ],
+        _ => &[],
+    };
+    [&[("", (|_| ()) as fn(&mut _))], modified].concat()
+}
+
+struct Case {
+    name: &'static str,
+    variant: Variant,
+    input: Operand,
+    output: Operand,
+}
+
+impl Case {
+    fn kernel(&self, number: usize, arch: Arch) -> String {
+        let Self { name, variant: (modifiers, _), input, output } = self;
+        let vector = |operand: &Operand| match operand.dwords() {
+            1 => "unsigned".to_owned(),
+            n => format!("unsigned __attribute__((ext_vector_type({n})))"),
+        };
+        let (input, output) = (vector(input), vector(output));
+        let accumulates =
+            arch.family() == Family::Cdna1 || arch.family().is_cdna() && number & 1 == 0;
+        let file = if accumulates { 'a' } else { 'v' };
+        format!(
+            "typedef {input} in{number}; typedef {output} out{number};
+            __attribute__((amdgpu_kernel)) void k{number}(in{number} *a, in{number} *b, out{number} *c) {{
+                unsigned lane = __builtin_amdgcn_workitem_id_x();
+                __asm__(\"{name} %0, %1, %2, %0 {modifiers}\"
+                    : \"+{file}\"(c[lane]) : \"v\"(a[lane]), \"v\"(b[lane]));
+            }}\n"
+        )
+    }
+
+    fn check(&self, number: usize, rig: &Rig, wave: usize) {
+        let Self { name, variant: (modifiers, modify), input, output } = *self;
+        let rng = &mut fastrand::Rng::with_seed(number as u64);
+        let mut items = [input, input, output].map(|operand| operand.random(wave, rng));
+        let [on_a, on_b] = [&items[0], &items[1]].map(|items| rig.upload(&input.encode(items)));
+        let on_c = rig.upload(&output.encode(&items[2]));
+        rig.run(&format!("k{number}"), [1], [wave as u32], &[&on_a, &on_b, &on_c]);
+
+        modify(&mut items);
+        let [a, b, mut d] = items;
+        let (a, b) = (input.matrix(&a), input.matrix(&b));
+        let depth = 1 << input.layout.matches('k').count();
+        for (lane, items) in d.iter_mut().enumerate() {
+            for (item, value) in items.iter_mut().enumerate() {
+                let [block, i, j] = output.index(lane, item).unwrap();
+                (0..depth).for_each(|k| *value += a[&[block, i, k]] * b[&[block, j, k]]);
+            }
+        }
+        let what = format!("{name} {modifiers} on {}, wave{wave}", rig.gpu.arch());
+        assert_same(&rig.download(&on_c), &output.encode(&d), &what);
+    }
+}
+
+fn cases(arch: Arch, wave: usize) -> Vec<Case> {
+    let mut cases = Vec::new();
+    for line in include_str!("matrix_layouts.txt").lines() {
+        let [archs, size, name, input, output] = line.split(' ').collect::<Vec<_>>()[..] else {
+            continue;
+        };
+        if !archs.contains(arch.name()) || size != wave.to_string() {
+            continue;
+        }
+        let types = ["bf16", "f16", "f32", "f64", "i8", "iu8", "iu4"];
+        let element = types.into_iter().find(|t| name.trim_end_matches("_1k").ends_with(t));
+        let input = Operand::new(input, element.unwrap());
+        let mut output = Operand::new(output, name.split('_').nth(2).unwrap());
+        if arch.family() == Family::Rdna3 {
+            output.stride = 32;
+        }
+        cases.extend(variants(arch, name).iter().map(|&variant| Case {
+            name,
+            variant,
+            input,
+            output,
+        }));
+    }
+    cases
+}
+
+#[test]
+fn every_shape_multiplies_in_the_calculators_layout() {
+    let Some(clang) = Clang::c() else { return };
+    let targets = [
+        ("gfx908", 64),
+        ("gfx90a", 64),
+        ("gfx942", 64),
+        ("gfx950", 64),
+        ("gfx1100", 32),
+        ("gfx1100", 64),
+        ("gfx1201", 32),
+        ("gfx1201", 64),
+    ];
+    for (arch, wave) in targets {
+        let arch: Arch = arch.parse().unwrap();
+        let cases = cases(arch, wave);
+        assert!(cases.len() >= 8, "{arch}");
+        let source: String = cases.iter().enumerate().map(|(n, c)| c.kernel(n, arch)).collect();
+        let rig = Rig::new(
+            &clang.flags((wave == 64).then_some("-mwavefrontsize64")).compile(arch, &source),
+        );
+        cases.iter().enumerate().for_each(|(number, case)| case.check(number, &rig, wave));
+    }
+}
