@@ -42,7 +42,7 @@ pub struct Builder {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Artifact {
-    /// The file, named `<crate>.<arch>.hsaco`.
+    /// The file, named `<crate>.<arch>.hsaco`, or `.ptx` for an NVIDIA GPU.
     pub path: PathBuf,
     /// Its contents.
     pub object: CodeObject,
@@ -157,7 +157,8 @@ impl Builder {
             joined.collect::<Result<Vec<_>>>()
         })?;
         let write = |object: CodeObject| {
-            let path = out_dir.join(format!("{name}.{}.hsaco", object.arch()));
+            let arch = object.arch();
+            let path = out_dir.join(format!("{name}.{arch}.{}", arch.extension()));
             files::write(&path, object.bytes())?;
             Ok(Artifact { path, object })
         };
@@ -173,7 +174,7 @@ fn cached_code_object(
     folder: &Path,
 ) -> Result<CodeObject> {
     let toolchain = Toolchain::find()?;
-    let sysroot = Sysroot::get(toolchain)?;
+    let sysroot = Sysroot::get(toolchain, arch)?;
     let digest = files::digest((env!("BUILDER_SOURCE_HASH"), &sysroot.path, libraries));
     let (stamp, path) = (folder.join("inputs"), folder.join("checked.hsaco"));
     let _lock = files::lock(folder)?;
@@ -181,11 +182,15 @@ fn cached_code_object(
         return Ok(CodeObject::parse(&fs::read(&path).at(&path)?)?);
     }
     status("Linking", format_args!("{name} for {arch}"));
-    let linked = link::link(toolchain, &sysroot, libraries, arch)?;
-    if linked.kernels.is_empty() {
+    let optimised = link::optimise(toolchain, &sysroot, libraries, arch)?;
+    if optimised.is_empty() {
         return Err(Error::NoKernels(name.to_owned()));
     }
-    let object = codegen::code_object(toolchain, linked, arch, folder)?;
+    let object = if arch.is_nvidia() {
+        optimised.into_ptx()?
+    } else {
+        codegen::code_object(toolchain, optimised.into_amdgpu()?, arch, folder)?
+    };
     verify::code_object(toolchain, &object)?;
     files::write(&stamp, b"")?;
     files::write(&path, object.bytes())?;

@@ -66,10 +66,7 @@ fn explain(error: Error, kernels: &[String], arch: Arch) -> Error {
         lacking(&format!("`{}`", intrinsic.trim()), arch)
     } else if complaint.contains("local memory") {
         let bytes = complaint.split(['(', ')']).nth(1).unwrap_or("too many");
-        format!(
-            "it needs {bytes} bytes of LDS and a workgroup can have {}; use smaller tiles",
-            arch.lds_bytes()
-        )
+        crate::verify::too_much_lds(bytes, arch)
     } else if complaint.contains("stack frame size") {
         crate::verify::too_much_scratch(complaint.split(['(', ')']).nth(1).unwrap_or("too many"))
     } else {

@@ -2,7 +2,7 @@
 
 use crate::error::{At, Error, Result};
 use crate::package::{KernelCrate, folder_of};
-use crate::sysroot::{CODEGEN_FLAGS, Sysroot, TARGET, remap};
+use crate::sysroot::{Sysroot, codegen_flags, remap, target};
 use crate::workspace::PROFILE;
 use crate::{files, process};
 use cargo_metadata::Message;
@@ -20,8 +20,8 @@ const LIBRARY_CRATES: [&str; 2] = ["wavesmith-device", "wavesmith-algorithms"];
 /// What rustc needs to compile device code, besides `--target amdgcn-amd-amdhsa` and
 /// `RUSTC_BOOTSTRAP=1`. Builds `core` first if it is not cached.
 pub fn device_rustc_flags(arch: Arch) -> Result<Vec<OsString>> {
-    let mut flags: Vec<OsString> = CODEGEN_FLAGS.iter().map(Into::into).collect();
-    flags.extend(["--sysroot".into(), Sysroot::get(Toolchain::find()?)?.path.into()]);
+    let mut flags: Vec<OsString> = codegen_flags(arch).iter().map(Into::into).collect();
+    flags.extend(["--sysroot".into(), Sysroot::get(Toolchain::find()?, arch)?.path.into()]);
     for (name, value) in arch.cfgs() {
         flags.push(format!("--cfg={name}=\"{value}\"").into());
         flags.push(format!("--check-cfg=cfg({name},values(any()))").into());
@@ -37,10 +37,10 @@ pub fn device_rustc_flags(arch: Arch) -> Result<Vec<OsString>> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn device_cargo(arch: Arch) -> Result<Command> {
-    cargo_with(&device_rustc_flags(arch)?)
+    cargo_with(arch, &device_rustc_flags(arch)?)
 }
 
-fn cargo_with(flags: &[OsString]) -> Result<Command> {
+fn cargo_with(arch: Arch, flags: &[OsString]) -> Result<Command> {
     let toolchain = Toolchain::find()?;
     let mut cargo = Command::new(toolchain.program("cargo"));
     // What an outer cargo tells our build script would mislead the inner build's scripts.
@@ -52,7 +52,7 @@ fn cargo_with(flags: &[OsString]) -> Result<Command> {
     }
     cargo.env("RUSTC", toolchain.program("rustc")).env("RUSTC_BOOTSTRAP", "1");
     cargo.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "");
-    cargo.env("CARGO_BUILD_TARGET", TARGET);
+    cargo.env("CARGO_BUILD_TARGET", target(arch));
     cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join(OsStr::new("\x1f")));
     Ok(cargo)
 }
@@ -76,7 +76,7 @@ impl KernelCrate {
     pub(crate) fn compile(&self, arch: Arch, root: &Path) -> Result<Compiled> {
         let mut flags = device_rustc_flags(arch)?;
         flags.push(self.write_remaps(root)?);
-        let mut cargo = cargo_with(&flags)?;
+        let mut cargo = cargo_with(arch, &flags)?;
         let target_dir = root.join("cargo");
         cargo.current_dir(self.write_workspace(root)?);
         cargo.env("CARGO_TARGET_DIR", &target_dir).env("CARGO_BUILD_BUILD_DIR", &target_dir);
@@ -92,8 +92,10 @@ impl KernelCrate {
         let mut inputs = self.manifests();
         for message in Message::parse_stream(output.stdout.as_slice()).flatten() {
             let Message::CompilerArtifact(artifact) = message else { continue };
-            let for_gpu =
-                artifact.filenames.iter().filter(|file| file.starts_with(target_dir.join(TARGET)));
+            let for_gpu = artifact
+                .filenames
+                .iter()
+                .filter(|file| file.starts_with(target_dir.join(target(arch))));
             for file in for_gpu.map(|file| file.as_std_path()) {
                 inputs.add_sources_of(file);
                 if file.extension().is_some_and(|extension| extension == "rlib") {

@@ -6,22 +6,24 @@ use crate::{files, process, rust_src};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
-use wavesmith_object::Frame;
+use wavesmith_object::{Arch, Frame};
 use wavesmith_toolchain::Toolchain;
 
-pub(crate) const TARGET: &str = "amdgcn-amd-amdhsa";
+/// The target triple.
+pub(crate) fn target(arch: Arch) -> &'static str {
+    if arch.is_nvidia() { "nvptx64-nvidia-cuda" } else { "amdgcn-amd-amdhsa" }
+}
 
 /// How all device code is compiled. rustc must leave it alone until the link stage has marked it
 /// `convergent`: both its own jump threading and LLVM's copy barriers and votes into branches.
-pub(crate) const CODEGEN_FLAGS: &[&str] = &[
+const CODEGEN_FLAGS: &[&str] = &[
     "-Zmir-enable-passes=-JumpThreading",
     "-Cno-prepopulate-passes",
     // Bitcode only, with no machine code beside it.
     "-Clinker-plugin-lto",
     // Merged kernels lose their descriptors.
     "-Zmerge-functions=disabled",
-    // The link stage sets the real processor, so one `core` serves them all.
-    "-Ctarget-cpu=gfx900",
+    ANY_AMD_PROCESSOR,
     "-Copt-level=3",
     "-Ccodegen-units=1",
     "-Cdebuginfo=line-tables-only",
@@ -30,18 +32,31 @@ pub(crate) const CODEGEN_FLAGS: &[&str] = &[
     "-Zfewer-names=no",
 ];
 
+// The link stage sets the real processor, so one `core` serves all of a vendor's.
+const ANY_AMD_PROCESSOR: &str = "-Ctarget-cpu=gfx900";
+const ANY_NVIDIA_PROCESSOR: &str = "-Ctarget-cpu=sm_80";
+
+pub(crate) fn codegen_flags(arch: Arch) -> Vec<&'static str> {
+    let for_arch = |&flag| match flag {
+        ANY_AMD_PROCESSOR if arch.is_nvidia() => ANY_NVIDIA_PROCESSOR,
+        _ => flag,
+    };
+    CODEGEN_FLAGS.iter().map(for_arch).collect()
+}
+
 /// rustc wants this crate to exist, but GPU code needs none of the real one.
 const BUILTINS: &str = "#![no_std] #![feature(compiler_builtins)] #![compiler_builtins]";
 
 pub(crate) struct Sysroot {
     pub(crate) path: PathBuf,
+    arch: Arch,
 }
 
 impl Sysroot {
-    pub(crate) fn get(toolchain: &Toolchain) -> Result<Self> {
+    pub(crate) fn get(toolchain: &Toolchain, arch: Arch) -> Result<Self> {
         let cache = files::cache()?;
-        let digest = files::digest((toolchain.commit(), CODEGEN_FLAGS, BUILTINS));
-        let sysroot = Self { path: cache.join(format!("sysroot-{digest}")) };
+        let digest = files::digest((toolchain.commit(), codegen_flags(arch), BUILTINS));
+        let sysroot = Self { path: cache.join(format!("sysroot-{digest}")), arch };
         if sysroot.path.is_dir() {
             return Ok(sysroot);
         }
@@ -50,7 +65,7 @@ impl Sysroot {
             let source = rust_src::find_or_install(toolchain)?;
             status("Compiling", "`core` for the GPU (once per machine, under a minute)");
             let staging = tempfile::tempdir_in(&cache).at(&cache)?;
-            let built = Self { path: staging.path().join("sysroot") };
+            let built = Self { path: staging.path().join("sysroot"), arch };
             built.build(toolchain, &source)?;
             fs::rename(&built.path, &sysroot.path).at(&sysroot.path)?;
         }
@@ -58,7 +73,7 @@ impl Sysroot {
     }
 
     fn folder(&self) -> PathBuf {
-        self.path.join("lib/rustlib").join(TARGET).join("lib")
+        self.path.join("lib/rustlib").join(target(self.arch)).join("lib")
     }
 
     pub(crate) fn core(&self) -> PathBuf {
@@ -72,9 +87,10 @@ impl Sysroot {
             [("core", library.join("core/src/lib.rs")), ("compiler_builtins", builtins)]
         {
             let mut rustc = Command::new(toolchain.program("rustc"));
-            rustc.env("RUSTC_BOOTSTRAP", "1").current_dir(&self.path).arg(root).args(CODEGEN_FLAGS);
+            rustc.env("RUSTC_BOOTSTRAP", "1").current_dir(&self.path).arg(root);
+            rustc.args(codegen_flags(self.arch)).args(["--target", target(self.arch)]);
             rustc.args(["--crate-name", name, "--crate-type=rlib", "--edition=2024"]);
-            rustc.args(["--target", TARGET, "--cap-lints=allow", "-Zforce-unstable-if-unmarked"]);
+            rustc.args(["--cap-lints=allow", "-Zforce-unstable-if-unmarked"]);
             rustc
                 .arg(remap(library, Frame::LIBRARY_PREFIX))
                 .arg(remap(&self.path, Frame::LIBRARY_PREFIX));

@@ -2,7 +2,7 @@
 
 use crate::codegen::lacking;
 use crate::error::{Error, Result};
-use wavesmith_object::{CodeObject, Kernel};
+use wavesmith_object::{Arch, CodeObject, Kernel};
 use wavesmith_toolchain::{Disassembler, Toolchain};
 
 /// The most scratch per work-item. HIP 5.7 to 6.3 cap a stack at this without a word.
@@ -18,24 +18,32 @@ pub(crate) fn too_much_scratch(bytes: impl std::fmt::Display) -> String {
     )
 }
 
+pub(crate) fn too_much_lds(bytes: impl std::fmt::Display, arch: Arch) -> String {
+    let most = arch.lds_bytes();
+    format!("it needs {bytes} bytes of LDS and a workgroup can have {most}; use smaller tiles")
+}
+
 pub(crate) fn code_object(toolchain: &Toolchain, object: &CodeObject) -> Result<()> {
     let arch = object.arch();
-    let mut disassembler = Disassembler::new(toolchain, arch.name(), arch.wave_size())?;
+    let disassembler = || Disassembler::new(toolchain, arch.name(), arch.wave_size());
+    let mut disassembler = (!arch.is_nvidia()).then(disassembler).transpose()?;
     for kernel in object.kernels() {
-        if let Some(problem) = resources(kernel).or_else(|| code(object, kernel, &mut disassembler))
-        {
+        let in_code = || code(object, kernel, disassembler.as_mut()?);
+        if let Some(problem) = resources(kernel, arch).or_else(in_code) {
             return Err(Error::kernel(&kernel.name, arch, problem));
         }
     }
     Ok(())
 }
 
-fn resources(kernel: &Kernel) -> Option<String> {
+fn resources(kernel: &Kernel, arch: Arch) -> Option<String> {
     let needs_runtime = ["hidden_hostcall_buffer", "hidden_heap_v1", "hidden_printf_buffer"];
     if kernel.uses_dynamic_stack {
         Some(DYNAMIC_STACK.to_owned())
     } else if kernel.scratch_bytes > MAX_SCRATCH_BYTES {
         Some(too_much_scratch(kernel.scratch_bytes))
+    } else if kernel.lds_bytes > arch.lds_bytes() {
+        Some(too_much_lds(kernel.lds_bytes, arch))
     } else {
         let argument =
             kernel.arguments.iter().find(|a| needs_runtime.contains(&a.kind.as_str()))?;

@@ -21,16 +21,19 @@ pub enum Family {
     Rdna3,
     /// gfx12 (Radeon RX 9000).
     Rdna4,
+    /// sm_80 and sm_90, for the host's `cuda` feature.
+    Nvidia,
 }
 
 impl Family {
-    /// The major version of the instruction set: 9, 10, 11 or 12.
+    /// The major version of AMD's instruction set: 9, 10, 11 or 12. It is 0 for NVIDIA.
     pub fn generation(self) -> u32 {
         match self {
             Self::Cdna1 | Self::Cdna2 | Self::Cdna3 | Self::Cdna4 => 9,
             Self::Rdna2 => 10,
             Self::Rdna3 => 11,
             Self::Rdna4 => 12,
+            Self::Nvidia => 0,
         }
     }
 
@@ -76,6 +79,10 @@ static TABLE: [Row; 19] = [
     row("gfx1201", Family::Rdna4, 0x4e, (1536, 24)),
 ];
 
+/// Their code is PTX, which has no ELF flags.
+static NVIDIA_TABLE: [Row; 2] =
+    [row("sm_80", Family::Nvidia, 0, (512, 8)), row("sm_90", Family::Nvidia, 0, (512, 8))];
+
 /// A GPU architecture, such as `gfx942`. Parse one from its name, or use a constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Arch(&'static Row);
@@ -93,6 +100,10 @@ impl Arch {
     pub const GFX1100: Self = Self(&TABLE[11]);
     /// Radeon RX 9070.
     pub const GFX1201: Self = Self(&TABLE[18]);
+    /// NVIDIA's A100, and later GPUs before the H100.
+    pub const SM_80: Self = Self(&NVIDIA_TABLE[0]);
+    /// NVIDIA's H100, and later GPUs.
+    pub const SM_90: Self = Self(&NVIDIA_TABLE[1]);
 
     /// What is built and simulated when nothing names an architecture and there is no GPU.
     pub const DEFAULT: Self = Self::GFX942;
@@ -101,7 +112,7 @@ impl Arch {
     pub const TESTED: &[Self] =
         &[Self::GFX90A, Self::GFX942, Self::GFX950, Self::GFX1030, Self::GFX1100, Self::GFX1201];
 
-    /// Every architecture in the table.
+    /// Every AMD architecture in the table.
     pub fn known() -> impl Iterator<Item = Self> {
         TABLE.iter().map(Self)
     }
@@ -127,8 +138,12 @@ impl Arch {
         Self::known().find(|arch| arch.0.elf_machine == machine)
     }
 
+    fn all() -> impl Iterator<Item = Self> {
+        TABLE.iter().chain(&NVIDIA_TABLE).map(Self)
+    }
+
     pub(crate) fn names() -> String {
-        Self::known().map(Self::name).collect::<Vec<_>>().join(", ")
+        Self::all().map(Self::name).collect::<Vec<_>>().join(", ")
     }
 
     /// The processor name that LLVM and HIP use.
@@ -139,6 +154,16 @@ impl Arch {
     /// The instruction set.
     pub fn family(self) -> Family {
         self.0.family
+    }
+
+    /// Whether its code is PTX, which runs through CUDA.
+    pub fn is_nvidia(self) -> bool {
+        self.family() == Family::Nvidia
+    }
+
+    /// The ending of its code objects' file names: `hsaco` or `ptx`.
+    pub fn extension(self) -> &'static str {
+        if self.is_nvidia() { "ptx" } else { "hsaco" }
     }
 
     /// Lanes in a wave, as Wavesmith and HIP compile for this architecture.
@@ -153,7 +178,11 @@ impl Arch {
 
     /// The most LDS that one workgroup can have, static and dynamic together.
     pub fn lds_bytes(self) -> u32 {
-        if self.family() == Family::Cdna4 { 160 << 10 } else { 64 << 10 }
+        match self.family() {
+            Family::Cdna4 => 160 << 10,
+            Family::Nvidia => 48 << 10,
+            _ => 64 << 10,
+        }
     }
 
     /// The number of four-byte LDS banks.
@@ -164,7 +193,7 @@ impl Arch {
     /// The `--cfg` names and values that kernel crates are compiled with.
     pub fn cfgs(self) -> [(&'static str, String); 4] {
         let matrix = match self.family() {
-            Family::Rdna2 => "none",
+            Family::Rdna2 | Family::Nvidia => "none",
             Family::Rdna3 | Family::Rdna4 => "wmma",
             Family::Cdna1 | Family::Cdna2 | Family::Cdna3 | Family::Cdna4 => "mfma",
         };
@@ -184,7 +213,7 @@ impl Arch {
         match self.family() {
             Family::Cdna1 => 10,
             Family::Cdna2 | Family::Cdna3 | Family::Cdna4 => 8,
-            Family::Rdna2 | Family::Rdna3 | Family::Rdna4 => 16,
+            Family::Rdna2 | Family::Rdna3 | Family::Rdna4 | Family::Nvidia => 16,
         }
     }
 
@@ -200,7 +229,7 @@ impl FromStr for Arch {
     /// Accepts HIP's target ids too: features after a colon are dropped.
     fn from_str(target: &str) -> Result<Self, Error> {
         let name = target.split(':').next().unwrap_or(target).trim();
-        Self::known()
+        Self::all()
             .find(|arch| arch.name().eq_ignore_ascii_case(name))
             .ok_or_else(|| Error::UnknownArch(target.to_owned()))
     }

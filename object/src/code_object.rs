@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::kernel::Metadata;
-use crate::{Arch, Descriptor, Image, Kernel, Lines, Manifest, Signature};
+use crate::{Arch, Descriptor, Image, Kernel, Lines, Manifest, Signature, ptx};
 use object::read::elf::{ElfFile64, FileHeader, SectionHeader};
 use object::{LittleEndian as LE, Object, ObjectSection, elf};
 use std::{fmt, sync::Arc};
@@ -13,6 +13,8 @@ const NT_AMDGPU_METADATA: u32 = 32;
 const MAX_KERNARG_BYTES: u32 = 1 << 20;
 
 /// A linked AMD GPU code object (`.hsaco`), version 5 or 6, with every offset in it checked.
+///
+/// For an NVIDIA GPU it is PTX text, which has no image, sections or lines.
 #[derive(Clone)]
 pub struct CodeObject {
     bytes: Arc<[u8]>,
@@ -26,6 +28,12 @@ pub struct CodeObject {
 impl CodeObject {
     /// Reads a code object, keeping a copy of its bytes.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
+        if ptx::is_ptx(bytes) {
+            let ptx::Ptx { arch, kernels, statics, manifest } = ptx::parse(bytes)?;
+            let image = Image::of_symbols(statics);
+            let object = Self { bytes: bytes.into(), arch, version: 0, image, kernels, manifest };
+            return object.check_signatures().map(|()| object);
+        }
         let (arch, version) = identify(bytes)?;
         let file = ElfFile64::<LE>::parse(bytes).map_err(Error::damaged)?;
         // HIP takes no length and trusts the section table, so every section must be whole.
@@ -49,7 +57,7 @@ impl CodeObject {
 
     /// The architecture that a code object runs on, read from its header alone.
     pub fn arch_of(bytes: &[u8]) -> Result<Arch> {
-        Ok(identify(bytes)?.0)
+        if ptx::is_ptx(bytes) { ptx::arch(bytes) } else { Ok(identify(bytes)?.0) }
     }
 
     /// The file's bytes.
@@ -62,7 +70,7 @@ impl CodeObject {
         self.arch
     }
 
-    /// The code object version: 5 or 6.
+    /// The code object version: 5 or 6, or 0 for PTX.
     pub fn version(&self) -> u32 {
         self.version
     }

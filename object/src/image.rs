@@ -88,6 +88,10 @@ impl Image {
         Ok(image)
     }
 
+    pub(crate) fn of_symbols(symbols: Vec<Symbol>) -> Self {
+        Self { segments: Vec::new(), relocations: Vec::new(), symbols }
+    }
+
     /// The loadable segments.
     pub fn segments(&self) -> &[Segment] {
         &self.segments

@@ -19,6 +19,7 @@ mod kernel;
 mod lines;
 mod manifest;
 mod occupancy;
+mod ptx;
 
 pub use arch::{Arch, Family};
 pub use code_object::CodeObject;

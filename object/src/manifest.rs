@@ -31,6 +31,11 @@ impl Manifest {
         rmp_serde::to_vec_named(self).expect("plain data serialises")
     }
 
+    /// The first line of a PTX file: a comment that holds [`Self::to_bytes`] in hexadecimal.
+    pub fn to_ptx_comment(&self) -> String {
+        format!("{}{}\n", crate::ptx::MANIFEST_COMMENT, hex::encode(self.to_bytes()))
+    }
+
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use libloading::Library;
 use std::sync::OnceLock;
 
-/// The loaded library, with the AMDGPU target registered. It is never unloaded.
+/// The loaded library, with the GPU targets registered. It is never unloaded.
 pub(crate) fn library(toolchain: &Toolchain) -> Result<&'static Library> {
     static LOADED: OnceLock<Result<Library>> = OnceLock::new();
     LOADED.get_or_init(|| load(toolchain)).as_ref().map_err(Clone::clone)
@@ -17,8 +17,10 @@ fn load(toolchain: &Toolchain) -> Result<Library> {
         |e: libloading::Error| Error::Incomplete { path: path.clone(), cause: e.to_string() };
     // SAFETY: this is the compiler's own LLVM, whose initialisers only register its options.
     let library = unsafe { Library::new(&path) }.map_err(unusable)?;
-    for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser", "Disassembler"] {
-        let name = format!("LLVMInitializeAMDGPU{part}");
+    let parts = ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser", "Disassembler"];
+    let amdgpu = parts.iter().map(|part| format!("LLVMInitializeAMDGPU{part}"));
+    let nvptx = parts[..4].iter().map(|part| format!("LLVMInitializeNVPTX{part}"));
+    for name in amdgpu.chain(nvptx) {
         // SAFETY: each of these takes and returns nothing, and the `OnceLock` runs them once.
         unsafe { library.get::<unsafe extern "C" fn()>(name.as_bytes()).map_err(unusable)?() };
     }

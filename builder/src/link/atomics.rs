@@ -1,6 +1,6 @@
 //! Atomics and fences with a scope, which `core::sync::atomic` does not have.
 
-use super::calls_to;
+use super::{calls_to, ptx};
 use crate::error::{Error, Result};
 use wavesmith_object::Arch;
 use wavesmith_toolchain::llvm::{
@@ -9,9 +9,9 @@ use wavesmith_toolchain::llvm::{
 
 /// LLVM's names for wave, workgroup, device and system scope.
 pub(super) const SCOPES: [&str; 4] = ["wavefront", "workgroup", "agent", ""];
-const ACQUIRE: usize = 1;
-const RELEASE: usize = 2;
-const SEQUENTIALLY_CONSISTENT: usize = 4;
+pub(super) const ACQUIRE: usize = 1;
+pub(super) const RELEASE: usize = 2;
+pub(super) const SEQUENTIALLY_CONSISTENT: usize = 4;
 
 const LOAD: u64 = 0;
 const STORE: u64 = 1;
@@ -35,27 +35,27 @@ const UPDATES: [Op; 13] = [
 const COARSE_GRAINED: u64 = 256;
 
 /// What is chosen only at run time is taken as the strongest.
-fn memory_model(ordering: Value<'_>, scope: Value<'_>) -> MemoryModel<'static> {
+fn memory_model(ordering: Value<'_>, scope: Value<'_>, arch: Arch) -> MemoryModel<'static> {
     let known = |value: Value<'_>, strongest: usize| {
         value.as_int().map_or(strongest, |n| strongest.min(n as usize))
     };
     MemoryModel {
         ordering: known(ordering, SEQUENTIALLY_CONSISTENT),
-        scope: SCOPES[known(scope, 3)],
+        scope: if arch.is_nvidia() { ptx::SCOPES } else { SCOPES }[known(scope, 3)],
     }
 }
 
 pub(super) fn lower(module: &Module, arch: Arch) -> Result<()> {
     for call in calls_to(module, "wavesmith.fence") {
         let operands = call.operands();
-        Builder::before(call).fence(memory_model(operands[0], operands[1]));
+        Builder::before(call).fence(memory_model(operands[0], operands[1], arch));
         call.discard();
     }
     for call in ["wavesmith.atomic.i32", "wavesmith.atomic.i64"]
         .iter()
         .flat_map(|name| calls_to(module, name))
     {
-        let old = atomic(call).ok_or_else(|| {
+        let old = atomic(call, arch).ok_or_else(|| {
             let kernel = call.block().function().name();
             Error::kernel(
                 &kernel,
@@ -68,13 +68,13 @@ pub(super) fn lower(module: &Module, arch: Arch) -> Result<()> {
     Ok(())
 }
 
-fn atomic(call: Instruction<'_>) -> Option<Value<'_>> {
+fn atomic(call: Instruction<'_>, arch: Arch) -> Option<Value<'_>> {
     let [operation, address, value, expected, ordering, scope, _callee] = call.operands()[..]
     else {
         return None;
     };
     let (operation, model, builder) =
-        (operation.as_int()?, memory_model(ordering, scope), Builder::before(call));
+        (operation.as_int()?, memory_model(ordering, scope, arch), Builder::before(call));
     let update = match operation & !COARSE_GRAINED {
         LOAD => return Some(builder.atomic_load(value.ty(), address, model)),
         STORE => {

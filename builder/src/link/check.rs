@@ -2,6 +2,7 @@
 
 use super::entry::Entry;
 use super::{demangled, faults};
+use crate::codegen::lacking;
 use crate::error::{Error, Result};
 use crate::verify::DYNAMIC_STACK;
 use wavesmith_object::Arch;
@@ -11,7 +12,8 @@ pub(super) fn calls(module: &Module, entries: &[Entry], arch: Arch) -> Result<()
     for entry in entries {
         let mut instructions =
             module.function(&entry.name).into_iter().flat_map(|kernel| kernel.instructions());
-        if let Some(problem) = instructions.find_map(|instruction| call_problem(instruction, entry))
+        if let Some(problem) =
+            instructions.find_map(|instruction| call_problem(instruction, entry, arch))
         {
             return Err(Error::kernel(&entry.name, arch, problem));
         }
@@ -32,7 +34,7 @@ fn kernel_using(value: Value<'_>) -> Option<String> {
     })
 }
 
-fn call_problem(call: Instruction<'_>, entry: &Entry) -> Option<String> {
+fn call_problem(call: Instruction<'_>, entry: &Entry, arch: Arch) -> Option<String> {
     let callee = call.callee().filter(|callee| !callee.is_assembly())?;
     if !callee.as_function().is_some_and(|function| function.is_declaration()) {
         return Some(match demangled(&callee.name()) {
@@ -41,6 +43,9 @@ fn call_problem(call: Instruction<'_>, entry: &Entry) -> Option<String> {
         });
     }
     match callee.name().as_str() {
+        name if name.starts_with("llvm.amdgcn.") && arch.is_nvidia() => {
+            Some(lacking(&format!("`{name}`"), arch))
+        }
         name if name.starts_with("llvm.") => None,
         faults::FAULT if entry.signature.is_some() => None,
         faults::FAULT | "wavesmith.context" => Some(

@@ -1,8 +1,8 @@
 //! The real kernels. Each is generated here, takes its arguments as C lays them out, and calls
 //! the Rust function.
 
-use super::MODULE_FLAGS;
-use wavesmith_object::{Frame, Signature};
+use super::{MODULE_FLAGS, ptx};
+use wavesmith_object::{Arch, Frame, Signature};
 
 pub(super) struct Entry {
     pub(super) name: String,
@@ -62,19 +62,25 @@ pub(super) fn subprogram(id: usize, name: &str) -> String {
 }
 
 /// A module of all the kernels.
-pub(super) fn kernels(entries: &[Entry]) -> String {
-    let kernels = entries.iter().enumerate().map(|(index, entry)| entry.to_ir(index + 5));
+pub(super) fn kernels(entries: &[Entry], arch: Arch) -> String {
+    let kernels = entries.iter().enumerate().map(|(index, entry)| entry.to_ir(index + 5, arch));
     debug_unit("kernel") + &kernels.collect::<String>()
 }
 
 impl Entry {
-    fn to_ir(&self, scope: usize) -> String {
+    fn to_ir(&self, scope: usize, arch: Arch) -> String {
         let (mut parameters, mut code, mut passed) = (Vec::new(), String::new(), Vec::new());
         for (i, argument) in self.arguments.iter().enumerate() {
-            let in_place =
-                |size, align| format!("ptr addrspace(4) byref([{size} x i8]) align {align} %a{i}");
+            let in_place = |size, align| match arch.is_nvidia() {
+                true => format!("ptr byval([{size} x i8]) align {align} %a{i}"),
+                false => format!("ptr addrspace(4) byref([{size} x i8]) align {align} %a{i}"),
+            };
             match argument {
                 Argument::Context => parameters.push(in_place(16, 8)),
+                Argument::Bytes { size, align } if arch.is_nvidia() => {
+                    parameters.push(in_place(*size, *align));
+                    passed.push(("ptr", format!("%a{i}")));
+                }
                 Argument::Bytes { size, align } => {
                     parameters.push(in_place(*size, *align));
                     code += &format!("  %p{i} = addrspacecast ptr addrspace(4) %a{i} to ptr\n");
@@ -99,10 +105,14 @@ impl Entry {
             passed.iter().map(|(ty, value)| format!("{ty} {value}")).collect::<Vec<_>>().join(", ");
         let (name, body, parameters) =
             (quoted(&self.name), quoted(&self.body), parameters.join(", "));
-        let (bounds, subprogram) = (self.bounds.to_ir(), subprogram(scope, &self.name));
+        let subprogram = subprogram(scope, &self.name);
+        let (convention, bounds) = match arch.is_nvidia() {
+            true => ("ptx_kernel", ptx::bounds(&self.bounds)),
+            false => ("amdgpu_kernel", self.bounds.to_ir()),
+        };
         format!(
             "declare void @{body}({types})
-define protected amdgpu_kernel void @{name}({parameters}) nounwind {bounds} !dbg !{scope} {{
+define protected {convention} void @{name}({parameters}) nounwind {bounds} !dbg !{scope} {{
 {code}  call void @{body}({passed}), !dbg !DILocation(line: 0, scope: !{scope})
   ret void
 }}

@@ -13,6 +13,7 @@ mod inline;
 mod intrinsics;
 mod load;
 mod prepare;
+mod ptx;
 mod signature;
 mod sync;
 mod unroll;
@@ -20,7 +21,7 @@ mod unroll;
 pub(crate) use sync::sync_points;
 
 use crate::error::Result;
-use crate::sysroot::{Sysroot, TARGET};
+use crate::sysroot::{Sysroot, target};
 use wavesmith_object::{Arch, Signature};
 use wavesmith_toolchain::Toolchain;
 use wavesmith_toolchain::llvm::{Instruction, Module};
@@ -38,17 +39,24 @@ pub(crate) struct Linked {
     pub(crate) signatures: Vec<Signature>,
 }
 
-pub(crate) fn link(
+/// The optimised kernels. What is left to do depends on the vendor.
+pub(crate) struct Optimised {
+    module: Module,
+    entries: Vec<entry::Entry>,
+    arch: Arch,
+}
+
+pub(crate) fn optimise(
     toolchain: &Toolchain,
     sysroot: &Sysroot,
     libraries: &[Vec<u8>],
     arch: Arch,
-) -> Result<Linked> {
-    let mut module = Module::new(toolchain, TARGET, arch.name())?;
+) -> Result<Optimised> {
+    let mut module = Module::new(toolchain, target(arch), arch.name())?;
     load::crates(&mut module, libraries)?;
     let mut entries = signature::entries(&module)?;
     entries.extend(bare::entries(&module));
-    module.link_text(&entry::kernels(&entries))?;
+    module.link_text(&entry::kernels(&entries, arch))?;
     load::sysroot(&mut module, sysroot)?;
     prepare::prepare(&mut module, arch)?;
 
@@ -58,21 +66,31 @@ pub(crate) fn link(
     module
         .run_passes("function(infer-address-spaces),default<O3>,function(infer-address-spaces)")?;
     check::calls(&module, &entries, arch)?;
+    Ok(Optimised { module, entries, arch })
+}
 
-    if faults::end_waves(&mut module, arch.wave_size())? {
-        intrinsics::resolve(&module, &entries, arch)?;
-        module.run_passes(
-            "function(infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg)",
-        )?;
+impl Optimised {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
-    sync::mark(&mut module)?;
-    // Only with every placeholder gone can it tell which ids and hidden arguments are unused.
-    module.run_passes("globaldce,amdgpu-attributor")?;
-    Ok(Linked {
-        bitcode: module.to_bitcode()?,
-        kernels: entries.iter().map(|entry| entry.name.clone()).collect(),
-        signatures: entries.into_iter().filter_map(|entry| entry.signature).collect(),
-    })
+
+    pub(crate) fn into_amdgpu(self) -> Result<Linked> {
+        let Self { mut module, entries, arch } = self;
+        if faults::end_waves(&mut module, arch.wave_size())? {
+            intrinsics::resolve(&module, &entries, arch)?;
+            module.run_passes(
+                "function(infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg)",
+            )?;
+        }
+        sync::mark(&mut module)?;
+        // Only with every placeholder gone can it tell which ids and hidden arguments are unused.
+        module.run_passes("globaldce,amdgpu-attributor")?;
+        Ok(Linked {
+            bitcode: module.to_bitcode()?,
+            kernels: entries.iter().map(|entry| entry.name.clone()).collect(),
+            signatures: entries.into_iter().filter_map(|entry| entry.signature).collect(),
+        })
+    }
 }
 
 /// The calls to a function, which the module need not have.

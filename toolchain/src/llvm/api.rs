@@ -156,6 +156,8 @@ functions! {
         fn LLVMSetTarget(Ref, Text);
         fn LLVMSetValueName2(Ref, *const u8, usize);
         fn LLVMSetVisibility(Ref, c_uint);
+        fn LLVMStripModuleDebugInfo(Ref) -> c_int;
+        fn LLVMTargetMachineEmitToMemoryBuffer(Ref, Ref, c_uint, *mut *mut c_char, *mut Ref) -> c_int;
         fn LLVMTemporaryMDNode(Ref, *const Ref, usize) -> Ref;
         fn LLVMTypeOf(Ref) -> Ref;
         fn LLVMValueAsMetadata(Ref) -> Ref;

@@ -7,6 +7,7 @@ handle! {
 }
 
 const C_CONVENTION: u32 = 0;
+const PTX_KERNEL: u32 = 71;
 const AMDGPU_KERNEL: u32 = 91;
 
 impl<'m> Function<'m> {
@@ -32,7 +33,7 @@ impl<'m> Function<'m> {
 
     /// Whether it is an entry point.
     pub fn is_kernel(self) -> bool {
-        llvm!(self.module, LLVMGetFunctionCallConv(self.raw)) == AMDGPU_KERNEL
+        matches!(llvm!(self.module, LLVMGetFunctionCallConv(self.raw)), AMDGPU_KERNEL | PTX_KERNEL)
     }
 
     /// Makes an entry point an ordinary function.

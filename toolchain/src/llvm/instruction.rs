@@ -21,6 +21,7 @@ pub enum Opcode {
     Call,
     Fence,
     CompareExchange,
+    AtomicUpdate,
     Other,
 }
 
@@ -41,6 +42,7 @@ impl<'m> Instruction<'m> {
             45 => Opcode::Call,
             55 => Opcode::Fence,
             56 => Opcode::CompareExchange,
+            57 => Opcode::AtomicUpdate,
             60 => Opcode::AddressSpaceCast,
             _ => Opcode::Other,
         }

@@ -12,6 +12,7 @@ const POSITION_INDEPENDENT: u32 = 2;
 const RETURN_STATUS: u32 = 2;
 const EXTERNAL: u32 = 0;
 const LINK_ONCE: u32 = 3;
+const ASSEMBLY: u32 = 0;
 
 /// How much of a bitcode file to link in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -184,13 +185,39 @@ impl Module {
     /// The module as bitcode.
     pub fn to_bitcode(&mut self) -> Result<Vec<u8>> {
         self.verify()?;
-        let buffer = llvm!(self, LLVMWriteBitcodeToMemoryBuffer(self.raw));
+        Ok(self.take_buffer(llvm!(self, LLVMWriteBitcodeToMemoryBuffer(self.raw))))
+    }
+
+    /// The module as the target's assembly language, with no debug information. LLVM ends the
+    /// process on an intrinsic that the processor lacks.
+    pub fn into_assembly(mut self) -> Result<Vec<u8>> {
+        self.verify()?;
+        llvm!(self, LLVMStripModuleDebugInfo(self.raw));
+        let (machine, mut message, mut buffer) = (self.machine, null_mut(), null_mut());
+        let failed = llvm!(
+            self,
+            LLVMTargetMachineEmitToMemoryBuffer(
+                machine,
+                self.raw,
+                ASSEMBLY,
+                &mut message,
+                &mut buffer
+            )
+        );
+        let assembly = self.take_buffer(buffer);
+        if failed != 0 {
+            return Err(Error::Llvm(self.message(message)));
+        }
+        self.check(false).map(|()| assembly)
+    }
+
+    fn take_buffer(&self, buffer: Ref) -> Vec<u8> {
         let (start, len) =
             (llvm!(self, LLVMGetBufferStart(buffer)), llvm!(self, LLVMGetBufferSize(buffer)));
         // SAFETY: the buffer holds `len` bytes until it is disposed of below.
-        let bitcode = unsafe { std::slice::from_raw_parts(start, len) }.to_vec();
+        let bytes = unsafe { std::slice::from_raw_parts(start, len) }.to_vec();
         llvm!(self, LLVMDisposeMemoryBuffer(buffer));
-        Ok(bitcode)
+        bytes
     }
 
     /// The module as text.

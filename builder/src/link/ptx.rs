@@ -1,0 +1,91 @@
+//! The end of the link stage for NVIDIA GPUs, whose driver compiles PTX text.
+
+use super::atomics::{ACQUIRE, RELEASE, SEQUENTIALLY_CONSISTENT};
+use super::entry::{Bounds, Entry};
+use super::{Optimised, calls_to, faults, intrinsics};
+use crate::error::{Error, Result};
+use wavesmith_object::{Arch, CodeObject, Manifest};
+use wavesmith_toolchain::llvm::{Builder, Linkage, MemoryModel, Module, Opcode};
+
+/// LLVM's names for wave, workgroup, device and system scope. A wave has none of its own.
+pub(super) const SCOPES: [&str; 4] = ["block", "block", "device", ""];
+const RELAXED: usize = 0;
+/// A multiprocessor has four schedulers, which stand for AMD's execution units.
+const WORK_ITEMS_PER_WAVE_PER_EU: u64 = 4 * 32;
+const MAX_WAVES_PER_EU: u64 = 16;
+
+/// A kernel's attributes.
+pub(super) fn bounds(bounds: &Bounds) -> String {
+    let mut ir = match bounds.workgroup {
+        Some([x, y, z]) => format!(r#""nvvm.reqntid"="{x},{y},{z}""#),
+        None => format!(r#""nvvm.maxntid"="{}""#, bounds.max_workgroup),
+    };
+    if let Some([least, _]) = bounds.waves_per_eu {
+        let resident = least.min(MAX_WAVES_PER_EU) * WORK_ITEMS_PER_WAVE_PER_EU;
+        ir += &format!(r#" "nvvm.minctasm"="{}""#, (resident / bounds.max_workgroup).max(1));
+    }
+    ir
+}
+
+impl Optimised {
+    pub(crate) fn into_ptx(self) -> Result<CodeObject> {
+        let Self { mut module, entries, arch } = self;
+        check_names(&entries, arch)?;
+        end_lanes(&mut module)?;
+        intrinsics::resolve(&module, &entries, arch)?;
+        order_updates(&module);
+        module.run_passes("function(instcombine<no-verify-fixpoint>,simplifycfg),globaldce")?;
+        // Only an internal name is respelled as PTX needs it.
+        for global in module.globals() {
+            if global.value().name().starts_with("wavesmith.lds") {
+                global.set_linkage(Linkage::Internal);
+            }
+        }
+        let signatures = entries.into_iter().filter_map(|entry| entry.signature).collect();
+        let comment = Manifest::new(signatures, Vec::new()).to_ptx_comment();
+        Ok(CodeObject::parse(&[comment.into_bytes(), module.into_assembly()?].concat())?)
+    }
+}
+
+fn check_names(entries: &[Entry], arch: Arch) -> Result<()> {
+    let is_plain = |name: &str| name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
+    entries.iter().find(|entry| !is_plain(&entry.name)).map_or(Ok(()), |entry| {
+        let problem = "PTX takes only ASCII letters, digits and `_` in a name; rename it";
+        Err(Error::kernel(&entry.name, arch, problem))
+    })
+}
+
+/// Makes each panic record itself and end its lane. No barrier or shuffle waits for such a lane.
+fn end_lanes(module: &mut Module) -> Result<()> {
+    if let Some(record) = module.function(faults::RECORD) {
+        let exit = module.declare("llvm.nvvm.exit", module.void_type(), &[]);
+        for fault in calls_to(module, faults::FAULT) {
+            let builder = Builder::before(fault);
+            builder.call(record, &fault.operands()[..4]);
+            builder.call(exit, &[]);
+            fault.discard();
+        }
+        record.set_linkage(Linkage::Internal);
+    }
+    Ok(module.run_passes("always-inline,globaldce")?)
+}
+
+/// LLVM 22 writes every read-modify-write as a relaxed one, so its ordering has to be fences.
+fn order_updates(module: &Module) {
+    let instructions = module.functions().into_iter().flat_map(|function| function.instructions());
+    for update in instructions.filter(|it| it.opcode() == Opcode::AtomicUpdate) {
+        let (Some(model), [_, Some(next)]) = (update.memory_model(&SCOPES), update.neighbours())
+        else {
+            continue;
+        };
+        let (before, after) = match model.ordering {
+            RELAXED => continue,
+            ACQUIRE => (RELAXED, ACQUIRE),
+            RELEASE => (RELEASE, RELAXED),
+            SEQUENTIALLY_CONSISTENT => (SEQUENTIALLY_CONSISTENT, ACQUIRE),
+            _ => (RELEASE, ACQUIRE),
+        };
+        Builder::before(update).fence(MemoryModel { ordering: before, ..model });
+        Builder::before(next).fence(MemoryModel { ordering: after, ..model });
+    }
+}
