@@ -17,7 +17,11 @@
 
 #![no_std]
 #![cfg_attr(target_arch = "amdgpu", feature(abi_unadjusted, link_llvm_intrinsics, stdarch_amdgpu))]
-#![cfg_attr(target_arch = "amdgpu", allow(internal_features))]
+#![cfg_attr(
+    target_arch = "nvptx64",
+    feature(abi_unadjusted, core_intrinsics, link_llvm_intrinsics)
+)]
+#![cfg_attr(any(target_arch = "amdgpu", target_arch = "nvptx64"), allow(internal_features))]
 
 extern crate self as wavesmith_device;
 

@@ -15,6 +15,8 @@ pub enum Backend {
     Hip,
     /// The CPU, through the simulator.
     Simulator,
+    /// An NVIDIA GPU, through its driver. It takes the `cuda` feature.
+    Cuda,
 }
 
 /// The facts about a device that never change.
@@ -136,6 +138,7 @@ impl fmt::Display for Device {
         let Properties { backend, index, name, arch, .. } = self.properties();
         match backend {
             Backend::Hip => write!(f, "{name} ({arch}, HIP device {index})"),
+            Backend::Cuda => write!(f, "{name} ({arch}, CUDA device {index})"),
             Backend::Simulator => write!(f, "{name} ({arch})"),
         }
     }

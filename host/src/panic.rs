@@ -1,7 +1,7 @@
 //! From the numbers that a panicking kernel leaves behind to a name, a place and a message.
 
 use crate::CodeObject;
-use crate::driver::Program;
+use crate::driver::{Driver, Program};
 use parking_lot::Mutex;
 use std::{collections::BTreeMap, fmt, sync::Arc};
 use wavesmith_device::abi::{ANCHOR_SYMBOL, Fault, Location};
@@ -60,14 +60,14 @@ impl Panic {
         &self.message
     }
 
-    pub(crate) fn resolve(fault: &Fault) -> Self {
+    pub(crate) fn resolve(fault: &Fault, driver: &dyn Driver) -> Self {
         let found = Source::of(fault.tag);
         let kernel = found.as_ref().map_or("?", |(source, index)| source.kernel_name(*index));
-        let image = found.as_ref().and_then(|(source, _)| source.image());
+        let image = found.as_ref().and_then(|(source, _)| source.image(driver));
         let [first, second] = fault.details;
         let message = match fault.kind {
             Fault::PANIC => (image.as_ref().filter(|_| second > 0))
-                .and_then(|image| image.text(first.wrapping_sub(image.base), second))
+                .and_then(|image| image.text(first, second))
                 .unwrap_or("panicked with a message that needs formatting".into()),
             Fault::INDEX => format!("index {first} is out of bounds for length {second}"),
             Fault::RANGE => format!("range bound {first} is out of bounds for length {second}"),
@@ -121,29 +121,51 @@ impl Source {
         self.object.kernels().get(index).map_or("?", |kernel| &kernel.name)
     }
 
-    fn image(&self) -> Option<Image<'_>> {
+    fn image<'a>(&'a self, driver: &'a dyn Driver) -> Option<Image<'a>> {
+        if self.object.arch().is_nvidia() {
+            return Some(Image::OnDevice(driver));
+        }
         let offset = self.object.image().symbol(ANCHOR_SYMBOL)?.address;
         let base = self.program.global(ANCHOR_SYMBOL).ok()?.start.wrapping_sub(offset);
-        Some(Image { object: &self.object, base })
+        Some(Image::Copy { object: &self.object, base })
     }
 }
 
-/// Our copy of a code object, and where the device has it.
-struct Image<'a> {
-    object: &'a CodeObject,
-    base: u64,
+/// A module's constants, by their device addresses.
+enum Image<'a> {
+    /// Our copy of a code object, and where the device has it.
+    Copy { object: &'a CodeObject, base: u64 },
+    /// Only the driver knows how it laid PTX out.
+    OnDevice(&'a dyn Driver),
 }
 
 impl Image<'_> {
-    fn text(&self, offset: u64, len: u64) -> Option<String> {
-        Some(String::from_utf8_lossy(self.object.read(offset, len)?).into_owned())
+    fn read(&self, address: u64, len: u64) -> Option<Vec<u8>> {
+        const LONGEST: u64 = 1 << 16;
+        match *self {
+            Self::Copy { object, base } => {
+                Some(object.read(address.checked_sub(base)?, len)?.into())
+            }
+            Self::OnDevice(_) if address == 0 || len == 0 => None,
+            Self::OnDevice(driver) => {
+                let mut bytes = vec![0; len.min(LONGEST) as usize];
+                // SAFETY: the kernel named a constant of its module, which is still loaded.
+                unsafe { driver.read(None, address, &mut bytes) }.ok().map(|()| bytes)
+            }
+        }
+    }
+
+    fn text(&self, address: u64, len: u64) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.read(address, len)?).into_owned())
     }
 
     fn location(&self, address: u64) -> Option<(String, u32, u32)> {
-        let offset = address.checked_sub(self.base)?;
-        let bytes = self.object.read(offset, size_of::<Location>() as u64)?;
-        let Location { file_len, line, column, .. } = bytemuck::pod_read_unaligned(bytes);
-        Some((self.text(self.object.read_pointer(offset)?, file_len)?, line, column))
+        let bytes = self.read(address, size_of::<Location>() as u64)?;
+        let Location { mut file, file_len, line, column } = bytemuck::pod_read_unaligned(&bytes);
+        if let Self::Copy { object, base } = *self {
+            file = base.wrapping_add(object.read_pointer(address - base)?);
+        }
+        Some((self.text(file, file_len)?, line, column))
     }
 }
 

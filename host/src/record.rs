@@ -56,7 +56,7 @@ impl Record {
         if record.faulted == 0 {
             return Ok(());
         }
-        fail(Error::Panic(Box::new(Panic::resolve(&record.fault))));
+        fail(Error::Panic(Box::new(Panic::resolve(&record.fault, &*self.driver))));
         // SAFETY: the caller's contract.
         unsafe { self.clear(stream) }
     }

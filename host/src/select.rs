@@ -10,6 +10,7 @@ use wavesmith_object::InstalledGpu;
 #[derive(Debug, PartialEq)]
 enum Choice {
     Hip(Option<usize>),
+    Cuda(usize),
     Simulator(Option<String>),
 }
 
@@ -18,13 +19,14 @@ impl Choice {
         let (backend, detail) = text.split_once(':').map_or((text, None), |(a, b)| (a, Some(b)));
         match backend {
             "hip" => Some(Self::Hip(detail.map(str::parse).transpose().ok()?)),
+            "cuda" => Some(Self::Cuda(detail.map_or(Ok(0), str::parse).ok()?)),
             "sim" => Some(Self::Simulator(detail.map(str::to_owned))),
             _ => None,
         }
     }
 
     fn from_env() -> Result<Self> {
-        let expected = "hip, hip:INDEX, sim or sim:ARCH";
+        let expected = "hip, hip:INDEX, sim or sim:ARCH (or cuda or cuda:INDEX)";
         Ok(match variable("WAVESMITH_DEVICE", expected, Self::parse)? {
             Some(choice) => choice,
             None if InstalledGpu::all().is_empty() => {
@@ -92,6 +94,20 @@ fn simulator(arch: Arch) -> Result<Device> {
     )))
 }
 
+#[cfg(feature = "cuda")]
+fn cuda(index: usize) -> Result<Device> {
+    shared(
+        |known| known.backend == Backend::Cuda && known.index == index,
+        || crate::driver::hip::cuda::open(index),
+    )
+}
+
+#[cfg(not(feature = "cuda"))]
+fn cuda(_: usize) -> Result<Device> {
+    let problem = "this program cannot use NVIDIA GPUs; enable the `cuda` feature of `wavesmith`";
+    Err(Error::NoDevice(problem.into()))
+}
+
 /// Up to `most` GPUs. Unsupported ones are passed over, unless there is no other.
 fn supported_gpus(most: usize) -> Result<Vec<Device>> {
     let (mut devices, mut unsupported) = (Vec::new(), None);
@@ -112,6 +128,7 @@ fn chosen(most: usize) -> Result<Vec<Device>> {
     Ok(vec![match Choice::from_env()? {
         Choice::Hip(None) => return supported_gpus(most),
         Choice::Hip(Some(index)) => Device::hip(index)?,
+        Choice::Cuda(index) => cuda(index)?,
         Choice::Simulator(Some(arch)) => simulator(arch.parse()?)?,
         Choice::Simulator(None) => simulator(default_arch()?)?,
     }])
@@ -122,7 +139,8 @@ impl Device {
     /// once on standard error. A GPU that cannot be used is an error.
     ///
     /// `WAVESMITH_DEVICE=hip[:INDEX]` or `sim[:ARCH]` overrides the choice. The simulated
-    /// architecture defaults to the first in `WAVESMITH_ARCH`, else to [`Arch::DEFAULT`].
+    /// architecture defaults to the first in `WAVESMITH_ARCH`, else to [`Arch::DEFAULT`]. With the
+    /// `cuda` feature, `cuda[:INDEX]` chooses an NVIDIA GPU.
     ///
     /// Opening a GPU again gives an equal device, with a default stream of its own.
     pub fn open() -> Result<Self> {

@@ -1,7 +1,7 @@
 //! Refusing optimised kernels that still need something that a GPU cannot give them.
 
 use super::entry::Entry;
-use super::{demangled, faults};
+use super::{demangled, faults, ptx};
 use crate::codegen::lacking;
 use crate::error::{Error, Result};
 use crate::verify::DYNAMIC_STACK;
@@ -19,7 +19,8 @@ pub(super) fn calls(module: &Module, entries: &[Entry], arch: Arch) -> Result<()
         }
     }
     for global in module.globals().into_iter().filter(|global| global.is_declaration()) {
-        if let Some(kernel) = kernel_using(global.value()) {
+        let is_missing = global.value().name() != ptx::DYNAMIC_LDS;
+        if let Some(kernel) = kernel_using(global.value()).filter(|_| is_missing) {
             return Err(Error::kernel(&kernel, arch, undefined(&global.value().name())));
         }
     }

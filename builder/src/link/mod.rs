@@ -1,7 +1,7 @@
 //! The link stage: from the crates' unoptimised bitcode to one optimised module.
 //!
 //! It supplies what Rust cannot say. Its half of that contract is each `wavesmith.*` symbol of
-//! the device crate's `arch/amdgpu/link.rs`.
+//! the device crate's `arch/gpu/link.rs`.
 
 mod atomics;
 mod bare;

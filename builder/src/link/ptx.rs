@@ -9,6 +9,8 @@ use wavesmith_toolchain::llvm::{Builder, Linkage, MemoryModel, Module, Opcode};
 
 /// LLVM's names for wave, workgroup, device and system scope. A wave has none of its own.
 pub(super) const SCOPES: [&str; 4] = ["block", "block", "device", ""];
+/// The variable that the driver defines at each launch.
+pub(super) const DYNAMIC_LDS: &str = "__wavesmith_dynamic_lds";
 const RELAXED: usize = 0;
 /// A multiprocessor has four schedulers, which stand for AMD's execution units.
 const WORK_ITEMS_PER_WAVE_PER_EU: u64 = 4 * 32;

@@ -1,5 +1,6 @@
 //! Copying a value in pieces as large as the hardware moves at once.
 
+use super::realigned;
 use crate::{Element, arch};
 use core::mem::MaybeUninit;
 
@@ -17,7 +18,19 @@ pub(crate) enum Access {
 #[inline]
 unsafe fn copy<T>(access: Access, from: *const T, to: *mut T) {
     let bound = if access == Access::Unaligned { size_of::<T>() } else { align_of::<T>() };
-    let piece = 1 << (bound | 16).trailing_zeros();
+    // SAFETY: the caller's promise, and a `T` is aligned to `align_of::<T>()`.
+    unsafe { copy_in_pieces(access, largest_piece(bound), from, to) }
+}
+
+#[inline]
+pub(super) const fn largest_piece(dividing: usize) -> usize {
+    1 << (dividing | 16).trailing_zeros()
+}
+
+/// # Safety
+/// Both must be valid for a `T`, and aligned to `piece` unless `access` says not.
+#[inline]
+pub(super) unsafe fn copy_in_pieces<T>(access: Access, piece: usize, from: *const T, to: *mut T) {
     for i in 0..size_of::<T>() / piece {
         // SAFETY: the piece lies within a `T`, and is as aligned as `access` says.
         unsafe {
@@ -32,6 +45,10 @@ unsafe fn copy<T>(access: Access, from: *const T, to: *mut T) {
 #[inline]
 pub(crate) unsafe fn read<T: Copy>(access: Access, from: *const T) -> T {
     let mut value = MaybeUninit::uninit();
+    if access == Access::Unaligned && !arch::HAS_UNALIGNED_ACCESS {
+        // SAFETY: the same contract.
+        return unsafe { realigned::read(from) };
+    }
     // SAFETY: the caller's promise makes the copy a valid `T`.
     unsafe {
         copy(access, from, value.as_mut_ptr());
@@ -43,6 +60,10 @@ pub(crate) unsafe fn read<T: Copy>(access: Access, from: *const T) -> T {
 /// `to` must be valid. If others access it meanwhile, they must do so through this module.
 #[inline]
 pub(crate) unsafe fn write<T: Copy>(access: Access, to: *mut T, value: T) {
+    if access == Access::Unaligned && !arch::HAS_UNALIGNED_ACCESS {
+        // SAFETY: the same contract.
+        return unsafe { realigned::write(to, value) };
+    }
     // SAFETY: the caller vouches for `to`.
     unsafe { copy(access, &raw const value, to) }
 }

@@ -6,6 +6,7 @@
 mod access;
 mod atomic;
 mod order;
+mod realigned;
 mod slot;
 mod wide;
 

@@ -41,8 +41,7 @@ pub fn lane() -> usize {
 /// The wave's place in its workgroup, below [`workgroup::waves`].
 #[inline]
 pub fn id() -> usize {
-    // Equal in every lane already, but this tells the compiler so.
-    let id = arch::read_first_lane((work_item::rank() / WAVE_SIZE) as u32) as usize;
+    let id = arch::uniform((work_item::rank() / WAVE_SIZE) as u32) as usize;
     // SAFETY: it is the id that one of this workgroup's work-items computed.
     unsafe { core::hint::assert_unchecked(id < workgroup::waves()) };
     id

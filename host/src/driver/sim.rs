@@ -35,6 +35,11 @@ impl From<sim::Error> for Error {
 
 impl Simulator {
     pub(crate) fn open(arch: Arch, options: Options) -> Result<Arc<dyn Driver>> {
+        if arch.is_nvidia() {
+            return Err(Error::NoDevice(format!(
+                "only AMD GPUs can be simulated, not {arch}; set WAVESMITH_DEVICE=cuda to use a real one"
+            )));
+        }
         let properties = Properties {
             backend: Backend::Simulator,
             index: 0,

@@ -1,44 +1,10 @@
-//! Float instructions.
+//! Float instructions of AMD's own.
 
-use crate::number::math::{Approximation, Instructions};
-
-/// Defines functions as the LLVM intrinsics of these names, with a suffix for the type.
-macro_rules! intrinsics {
-    ($suffix:literal, $(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty = $intrinsic:literal $(+ $more:literal)?;)*) => {$(
-        #[inline]
-        fn $name($($argument: $type),*) -> $result {
-            #[allow(improper_ctypes)]
-            unsafe extern "unadjusted" {
-                #[link_name = concat!("llvm.", $intrinsic, $suffix $(, $more)?)]
-                safe fn intrinsic($($argument: $type),*) -> $result;
-            }
-            intrinsic($($argument),*)
-        }
-    )*};
-}
-
-macro_rules! instructions {
-    ($type:ty, $suffix:literal) => {
-        impl Instructions for $type {
-            intrinsics! {
-                $suffix,
-                fn fma(a: $type, b: $type, c: $type) -> $type = "fma";
-                fn square_root(x: $type) -> $type = "sqrt";
-                fn round_down(x: $type) -> $type = "floor";
-                fn round_up(x: $type) -> $type = "ceil";
-                fn round_to_zero(x: $type) -> $type = "trunc";
-                fn round_half_away(x: $type) -> $type = "round";
-                fn round_half_even(x: $type) -> $type = "roundeven";
-                fn minimum_of(a: $type, b: $type) -> $type = "minimum";
-                fn maximum_of(a: $type, b: $type) -> $type = "maximum";
-                fn ldexp(x: $type, exponent: i32) -> $type = "ldexp" + ".i32";
-                fn frexp(x: $type) -> ($type, i32) = "frexp" + ".i32";
-            }
-        }
-    };
-}
-instructions!(f32, ".f32");
-instructions!(f64, ".f64");
+use super::link::link_ir;
+use crate::arch::gpu::float::intrinsics;
+use crate::number::f16x2;
+use crate::number::math::Approximation;
+use bytemuck::cast;
 
 intrinsics! {
     ".f32",
@@ -62,4 +28,25 @@ pub(crate) fn approximate(function: Approximation, x: f32) -> f32 {
         Approximation::Sin => sin(x),
         Approximation::Cos => cos(x),
     }
+}
+
+link_ir!(
+    "dot",
+    r#"
+define float @wavesmith.f16x2.dot(i32 %a.bits, i32 %b.bits, float %c) {
+  %a = bitcast i32 %a.bits to <2 x half>
+  %b = bitcast i32 %b.bits to <2 x half>
+  %x = call float @llvm.amdgcn.fdot2(<2 x half> %a, <2 x half> %b, float %c, i1 false)
+  ret float %x
+}
+"#
+);
+
+#[inline]
+pub(crate) fn dot_2(a: f16x2, b: f16x2, c: f32) -> f32 {
+    unsafe extern "unadjusted" {
+        #[link_name = "wavesmith.f16x2.dot"]
+        safe fn dot_2_bits(a: u32, b: u32, c: f32) -> f32;
+    }
+    dot_2_bits(cast(a), cast(b), c)
 }

@@ -1,9 +1,9 @@
 //! What the lanes of a wave can ask of each other.
 
 use super::link;
-use crate::WAVE_SIZE;
 use crate::memory::{Ordering, Scope};
 use crate::wave::dpp::{Encoding, Needs};
+use crate::{WAVE_SIZE, arch};
 use core::arch::amdgpu as raw;
 
 /// One bit for each lane.
@@ -60,6 +60,12 @@ pub(crate) fn read_first_lane(word: u32) -> u32 {
     raw::readfirstlane_u32(word)
 }
 
+/// Tells the compiler that every lane has the same `word`.
+#[inline]
+pub(crate) fn uniform(word: u32) -> u32 {
+    read_first_lane(word)
+}
+
 /// `lane` is the same in every lane.
 #[inline]
 pub(crate) fn read_lane(word: u32, lane: u32) -> u32 {
@@ -100,7 +106,7 @@ pub(crate) fn leave_whole_wave(word: u32) -> u32 {
 
 #[inline]
 pub(crate) fn wave_barrier() {
-    super::fence((Ordering::Release, Scope::Wave).into());
+    arch::fence((Ordering::Release, Scope::Wave).into());
     raw::wave_barrier();
-    super::fence((Ordering::Acquire, Scope::Wave).into());
+    arch::fence((Ordering::Acquire, Scope::Wave).into());
 }

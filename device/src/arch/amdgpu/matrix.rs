@@ -85,7 +85,7 @@ pub(crate) unsafe fn multiply<T, Sums>(format: Format, a: &[T], b: &[T], sums: &
     let (len, sums) = (a.len(), core::ptr::from_mut(sums).cast::<u8>());
     let mut done = 0;
     while done < len {
-        super::unroll(0);
+        super::link::unroll(0);
         let (a, b) = (a[done..].as_ptr().cast::<u8>(), b[done..].as_ptr().cast::<u8>());
         let has_pair = len - done >= 8;
         // SAFETY: the caller's contract, and each instruction reads the count given beside it.

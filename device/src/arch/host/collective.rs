@@ -7,6 +7,7 @@ use crate::wave::dpp::Encoding;
 
 pub(crate) type Mask = u64;
 pub(crate) const HAS_WHOLE_WAVE_MODE: bool = false;
+pub(crate) const HAS_UNALIGNED_ACCESS: bool = true;
 pub(crate) const ROW_SIZE: usize = 1;
 
 gpu_only! {
@@ -14,6 +15,7 @@ gpu_only! {
     fn count_below(Mask) -> u32;
     fn lane_id() -> u32;
     fn read_first_lane(u32) -> u32;
+    fn uniform(u32) -> u32;
     fn read_lane(u32, u32) -> u32;
     fn shuffle(u32, u32) -> u32;
     fn previous_lane(u32) -> u32;

@@ -31,6 +31,7 @@ gpu_only! {
 
 mod float;
 pub(crate) mod half;
+#[path = "../no_matrix_cores.rs"]
 pub(crate) mod matrix;
 
 pub(crate) use float::approximate;

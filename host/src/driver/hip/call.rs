@@ -32,7 +32,8 @@ impl Library {
         let kernel_failed =
             matches!(code, hipErrorIllegalAddress | hipErrorAssert | hipErrorLaunchFailure);
         let name = name.to_string_lossy().into_owned();
-        DriverError { call, code, name, remedy: remedy(code), kernel_failed }.into()
+        let (call, remedy) = (self.explain)(call, code);
+        DriverError { call, code, name, remedy, kernel_failed }.into()
     }
 
     /// Makes `device` the thread's current one until the result is dropped.
@@ -66,7 +67,7 @@ impl Drop for Current {
     }
 }
 
-fn remedy(code: hipError_t) -> &'static str {
+pub(super) fn remedy(code: hipError_t) -> &'static str {
     match code {
         hipErrorOutOfMemory => "drop other buffers, or work in smaller pieces",
         hipErrorNoDevice | hipErrorInvalidDevice => {

@@ -13,16 +13,23 @@ const OLDEST: (c_int, c_int) = (5, 7);
 /// Linux's flag for opening only a library that the process already has.
 const RTLD_NOLOAD: c_int = 4;
 
-/// The loaded library. It is never unloaded, since HIP keeps threads of its own.
+/// An implementation of HIP's functions.
 pub(super) struct Library {
     pub(super) functions: Functions,
+    /// From a function that failed and its code, the name to report it by and the remedy.
+    pub(super) explain: fn(&'static str, c_int) -> (&'static str, &'static str),
+}
+
+/// AMD's library. It is never unloaded, since HIP keeps threads of its own.
+pub(super) struct Runtime {
+    pub(super) library: Library,
     pub(super) get_properties: sys::hipGetDeviceProperties,
     pub(super) layout: &'static PropertyLayout,
 }
 
-impl Library {
+impl Runtime {
     pub(super) fn get() -> Result<&'static Self> {
-        static LOADED: OnceLock<Result<Library>> = OnceLock::new();
+        static LOADED: OnceLock<Result<Runtime>> = OnceLock::new();
         LOADED.get_or_init(Self::find).as_ref().map_err(Clone::clone)
     }
 
@@ -56,7 +63,9 @@ impl Library {
             let (get_properties, layout) = (PROPERTY_LAYOUTS.iter())
                 .find_map(|layout| Some((*library.get(layout.symbol.as_bytes()).ok()?, layout)))
                 .ok_or("it lacks hipGetDeviceProperties")?;
-            Ok(Self { functions: Functions::resolve(library)?, get_properties, layout })
+            let explain = |call, code| (call, super::call::remedy(code));
+            let library = Library { functions: Functions::resolve(library)?, explain };
+            Ok(Self { library, get_properties, layout })
         }
     }
 }

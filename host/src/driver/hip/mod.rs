@@ -1,6 +1,8 @@
 //! HIP as a driver: `sys` has the raw symbols, `call` makes `Result`s of them, and this uses them.
 
 mod call;
+#[cfg(feature = "cuda")]
+pub(crate) mod cuda;
 mod fill;
 mod library;
 mod program;
@@ -10,7 +12,7 @@ mod sys;
 use super::{Command, Driver, Handle, MemoryKind, Object, Program, Target};
 use crate::{CodeObject, Error, Properties, Result};
 use call::{Current, call};
-use library::Library;
+use library::{Library, Runtime};
 use parking_lot::{Mutex, RwLock};
 use std::{ffi::c_void, ptr::null_mut, sync::Arc, time::Duration};
 use sys::*;
@@ -52,7 +54,7 @@ fn allocation(bytes: u64, allocate: impl FnOnce(&mut *mut c_void) -> Result<()>)
 impl Hip {
     /// The number of GPUs, which is at least one.
     pub(crate) fn count() -> Result<usize> {
-        let (library, mut count) = (Library::get()?, 0);
+        let (library, mut count) = (&Runtime::get()?.library, 0);
         // SAFETY: the pointer is to a local.
         unsafe {
             call!(library, hipInit(0))?;
@@ -64,14 +66,17 @@ impl Hip {
     }
 
     pub(crate) fn open(index: usize) -> Result<Arc<dyn Driver>> {
-        let (count, library) = (Self::count()?, Library::get()?);
+        let (count, runtime) = (Self::count()?, Runtime::get()?);
         if index >= count {
             return Err(Error::NoDevice(format!(
                 "there is no HIP device {index}; this machine has {count}, numbered from 0"
             )));
         }
-        let properties = properties::read(library, index)?;
-        Ok(Arc::new(Self { library, properties, side_stream: Mutex::default() }))
+        Ok(Self::driver(&runtime.library, properties::read(runtime, index)?))
+    }
+
+    fn driver(library: &'static Library, properties: Properties) -> Arc<dyn Driver> {
+        Arc::new(Self { library, properties, side_stream: Mutex::default() })
     }
 
     #[inline]

@@ -31,7 +31,8 @@ fn c_name(name: &str) -> Result<CString> {
 impl Module {
     pub(super) fn load(hip: Arc<Hip>, object: &Arc<CodeObject>) -> Result<Self> {
         let bytes = object.bytes();
-        let mut image: Vec<Page> = bytemuck::zeroed_vec(bytes.len().div_ceil(size_of::<Page>()));
+        // PTX is text, which has to end in a zero.
+        let mut image: Vec<Page> = bytemuck::zeroed_vec(bytes.len() / size_of::<Page>() + 1);
         bytemuck::cast_slice_mut(&mut image)[..bytes.len()].copy_from_slice(bytes);
         let (_current, mut module) = (hip.enter()?, null_mut());
         // SAFETY: parsing found every section within the image, which outlives the module.

@@ -1,6 +1,6 @@
 //! Reading `hipDeviceProp_t`, whose layout depends on the release.
 
-use super::library::Library;
+use super::library::Runtime;
 use super::sys::PropertyBuffer;
 use crate::{Arch, Backend, Error, Properties, Result};
 use bytemuck::{Pod, Zeroable};
@@ -8,11 +8,11 @@ use bytemuck::{Pod, Zeroable};
 /// The size of the structure's strings.
 const TEXT_BYTES: usize = 256;
 
-pub(super) fn read(library: &Library, index: usize) -> Result<Properties> {
-    let (layout, mut buffer) = (library.layout, PropertyBuffer::zeroed());
+pub(super) fn read(runtime: &Runtime, index: usize) -> Result<Properties> {
+    let (layout, mut buffer) = (runtime.layout, PropertyBuffer::zeroed());
     // SAFETY: the buffer is aligned, and larger than any layout.
-    let code = unsafe { (library.get_properties)(buffer.as_mut_ptr().cast(), index as _) };
-    library.check(layout.symbol, code)?;
+    let code = unsafe { (runtime.get_properties)(buffer.as_mut_ptr().cast(), index as _) };
+    runtime.library.check(layout.symbol, code)?;
     let bytes = bytemuck::bytes_of(&buffer);
     let (name, target) = (text(bytes, layout.name), text(bytes, layout.gcnArchName));
     let arch: Arch = target.parse().map_err(|_| {

@@ -47,7 +47,6 @@ macro_rules! pieces {
                 unsafe {
                     match access {
                         Access::Aligned => copy(from, to),
-                        // HSA runs kernels with unaligned access switched on.
                         Access::Unaligned => copy_unaligned(from, to),
                         Access::NontemporalLoad => load_once(from, to),
                         Access::NontemporalStore => store_once(from, to),

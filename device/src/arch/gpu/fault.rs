@@ -19,14 +19,6 @@ define ptr @wavesmith.stream_record(ptr %context) {
   %flat = addrspacecast ptr addrspace(1) %record to ptr
   ret ptr %flat
 }
-
-; The same pointer, but no load through it can be moved to before this point.
-define ptr @wavesmith.pin(ptr %context) {
-  %argument = addrspacecast ptr %context to ptr addrspace(4)
-  %pinned = call ptr addrspace(4) asm sideeffect "", "=s,0"(ptr addrspace(4) %argument)
-  %flat = addrspacecast ptr addrspace(4) %pinned to ptr
-  ret ptr %flat
-}
 "#
 );
 

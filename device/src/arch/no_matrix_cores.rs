@@ -1,4 +1,4 @@
-//! The host has no matrix cores.
+//! For a target whose matrix cores, if it has any, are not used.
 
 use crate::matrix::Format;
 
@@ -9,9 +9,9 @@ pub(crate) const fn has_instruction(_: Format) -> bool {
 }
 
 pub(crate) fn arrange_a<T>(_: Format, _: T) -> T {
-    super::not_on_a_gpu()
+    unreachable!("no format has an instruction")
 }
 
 pub(crate) unsafe fn multiply<T, Sums>(_: Format, _: &[T], _: &[T], _: &mut Sums) {
-    super::not_on_a_gpu()
+    unreachable!("no format has an instruction")
 }

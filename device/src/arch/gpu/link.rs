@@ -106,16 +106,3 @@ macro_rules! link_ir {
     };
 }
 pub(crate) use link_ir;
-
-// An external LDS variable would add a hidden argument that HIP before 6.1 refuses.
-link_ir!(
-    "dynamic_lds",
-    r#"
-define ptr @wavesmith.dynamic_lds() {
-  %end_of_static = call i32 @llvm.amdgcn.groupstaticsize()
-  %start = inttoptr i32 %end_of_static to ptr addrspace(3)
-  %flat = addrspacecast ptr addrspace(3) %start to ptr
-  ret ptr %flat
-}
-"#
-);

@@ -2,6 +2,7 @@
 
 pub use super::half_types::{bf16, f16};
 use super::link::link_ir;
+pub(crate) use crate::arch::vendor::dot_2;
 use crate::number::f16x2;
 use bytemuck::cast;
 
@@ -44,13 +45,6 @@ define i32 @wavesmith.f16x2.fma(i32 %a.bits, i32 %b.bits, i32 %c.bits) {
   %bits = bitcast <2 x half> %x to i32
   ret i32 %bits
 }
-
-define float @wavesmith.f16x2.dot(i32 %a.bits, i32 %b.bits, float %c) {
-  %a = bitcast i32 %a.bits to <2 x half>
-  %b = bitcast i32 %b.bits to <2 x half>
-  %x = call float @llvm.amdgcn.fdot2(<2 x half> %a, <2 x half> %b, float %c, i1 false)
-  ret float %x
-}
 "#
 );
 
@@ -65,8 +59,6 @@ unsafe extern "unadjusted" {
     safe fn fma_bits(a: u16, b: u16, c: u16) -> u16;
     #[link_name = "wavesmith.f16x2.fma"]
     safe fn fma_2_bits(a: u32, b: u32, c: u32) -> u32;
-    #[link_name = "wavesmith.f16x2.dot"]
-    safe fn dot_2_bits(a: u32, b: u32, c: f32) -> f32;
 }
 
 #[inline]
@@ -77,9 +69,4 @@ pub(crate) fn fma(a: f16, b: f16, c: f16) -> f16 {
 #[inline]
 pub(crate) fn fma_2(a: f16x2, b: f16x2, c: f16x2) -> f16x2 {
     cast(fma_2_bits(cast(a), cast(b), cast(c)))
-}
-
-#[inline]
-pub(crate) fn dot_2(a: f16x2, b: f16x2, c: f32) -> f32 {
-    dot_2_bits(cast(a), cast(b), c)
 }

@@ -1,0 +1,21 @@
+//! The primitives that are alike on every GPU. The rest come from the vendor's module.
+
+mod fault;
+pub(super) mod float;
+pub(crate) mod half;
+mod half_types;
+mod ids;
+pub(super) mod link;
+mod memory;
+
+pub(crate) use super::vendor::*;
+pub(crate) use fault::stop_if_panicked;
+pub(crate) use ids::*;
+pub use link::lds as lds_bytes;
+pub(crate) use link::unroll;
+pub(crate) use memory::*;
+
+#[inline(always)]
+pub(crate) fn allocate_lds<T>() -> *mut T {
+    link::lds(const { size_of::<T>() }, const { align_of::<T>() }).cast()
+}

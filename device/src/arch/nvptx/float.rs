@@ -1,0 +1,36 @@
+//! Float instructions of NVIDIA's own.
+
+use crate::number::f16x2;
+use crate::number::math::Approximation;
+use core::f32::consts::TAU;
+
+nvvm! {
+    fn rcp(f32) -> f32 = "rcp.approx.ftz.f";
+    fn sqrt(f32) -> f32 = "sqrt.approx.ftz.f";
+    fn rsq(f32) -> f32 = "rsqrt.approx.ftz.f";
+    fn exp2(f32) -> f32 = "ex2.approx.ftz.f32";
+    fn log2(f32) -> f32 = "lg2.approx.ftz.f";
+    fn sin(f32) -> f32 = "sin.approx.ftz.f";
+    fn cos(f32) -> f32 = "cos.approx.ftz.f";
+    fn nearest_whole(f32) -> f32 = "round.f";
+}
+
+#[inline]
+pub(crate) fn approximate(function: Approximation, x: f32) -> f32 {
+    let radians = || (x - nearest_whole(x)) * TAU;
+    match function {
+        Approximation::Reciprocal => rcp(x),
+        Approximation::SquareRoot => sqrt(x),
+        Approximation::ReciprocalSquareRoot => rsq(x),
+        Approximation::Exp2 => exp2(x),
+        Approximation::Log2 => log2(x),
+        Approximation::Sin => sin(radians()),
+        Approximation::Cos => cos(radians()),
+    }
+}
+
+#[inline]
+pub(crate) fn dot_2(a: f16x2, b: f16x2, c: f32) -> f32 {
+    let product = |i: usize| a.0[i].to_f32() * b.0[i].to_f32();
+    product(0) + product(1) + c
+}
