@@ -221,7 +221,9 @@ fn vector(
             (bytes, Effect::Store { row, high: half == Some(true) })
         }
         "atomic" => {
-            let Some(atomic) = Atomic::named(rest) else { return unknown() };
+            let Some(atomic) = Atomic::in_memory(rest, context.arch.family()) else {
+                return unknown();
+            };
             let count = registers(atomic.bytes);
             let own =
                 (returns && data == 1).then(|| operands.remove(0).vector(count)).transpose()?;

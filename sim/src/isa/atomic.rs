@@ -1,6 +1,8 @@
 //! What atomic instructions compute.
 
+use super::tables::flush;
 use half::{bf16, f16};
+use wavesmith_object::Family;
 
 /// A read-modify-write operation.
 #[derive(Clone, Copy)]
@@ -14,6 +16,16 @@ pub(crate) struct Atomic {
 }
 
 impl Atomic {
+    /// Like [`Self::named`], for global memory, where CDNA1 and CDNA2 add f32 without denormals.
+    pub(crate) fn in_memory(name: &str, family: Family) -> Option<Self> {
+        let atomic = Self::named(name)?;
+        if name == "add_f32" && matches!(family, Family::Cdna1 | Family::Cdna2) {
+            let apply = |old, a, _| singles(old, a, |old, a| flush(flush(old) + flush(a)));
+            return Some(Self { apply, ..atomic });
+        }
+        Some(atomic)
+    }
+
     /// The operation for what follows `ds_`, `global_atomic_` and the like, without `_rtn`.
     pub(crate) fn named(name: &str) -> Option<Self> {
         // Before gfx11 the memory instructions have no type suffix, and `_x2` for 64 bits.

@@ -3,9 +3,11 @@
 use super::registers::{EXEC, NULL, Registers, SCC, SINK};
 use super::syntax::{Operand, Place, Statement};
 use super::table::{ScalarEntry, ScalarForm, TABLE};
-use super::value::{LaneFn, Signature, Type};
+use super::tables::{Float, flush};
+use super::value::{LaneFn, Signature, Type, Value};
 use super::vector::{ROUNDING, denormal_bit};
 use super::{Compute, Decoded, unknown};
+use half::f16;
 
 /// A scalar register or a constant, read without a branch.
 #[derive(Debug, Clone, Copy)]
@@ -75,8 +77,22 @@ pub(super) fn decode(statement: &Statement<'_>) -> Decoded<Compute> {
     let Some(entry) = TABLE.scalar(statement.name) else { return unknown() };
     let Signature { sources, result, .. } = entry.signature;
     if !sources.iter().chain(&result).any(|kind| kind.is_float()) {
-        return bind(entry, &statement.operands).map(Compute::Scalar);
+        let op = bind(entry, &statement.operands)?;
+        if entry.form != ScalarForm::WritesExec {
+            return Ok(Compute::Scalar(op));
+        }
+        return Ok(Compute::wave(move |registers| {
+            op.run(registers);
+            registers.set_mask(EXEC, registers.mask(op.destinations[0]));
+            None
+        }));
     }
+    float(entry, statement)
+}
+
+/// A float instruction, which has input modifiers and follows the MODE register.
+fn float(entry: &'static ScalarEntry, statement: &Statement<'_>) -> Decoded<Compute> {
+    let Signature { sources, result, .. } = entry.signature;
     let plain: Vec<_> =
         statement.operands.iter().map(|operand| Operand::new(operand.place)).collect();
     let op = bind(entry, &plain)?;
@@ -108,10 +124,13 @@ fn rounding_bits(kind: Type) -> u32 {
     (denormal_bit(kind) >> 4) * 3
 }
 
-/// An f16 or f32, with zero in place of a denormal if `flush`.
-fn flushed(bits: u64, kind: Type, flush: bool) -> u64 {
-    let exponent = if kind == Type::F16 { 0x7c00 } else { 0x7f80_0000 };
-    if flush && bits & exponent == 0 { bits & 1 << (kind.bits() - 1) } else { bits }
+/// An f16 or f32, with zero in place of a denormal if the mode `flushes`.
+fn flushed(bits: u64, kind: Type, flushes: bool) -> u64 {
+    match kind {
+        Type::F16 if flushes => flush(f16::decode(bits)).bits(),
+        Type::F32 if flushes => flush(f32::decode(bits)).bits(),
+        _ => bits,
+    }
 }
 
 fn bind(entry: &'static ScalarEntry, operands: &[Operand]) -> Decoded<ScalarOp> {
@@ -130,7 +149,7 @@ fn bind(entry: &'static ScalarEntry, operands: &[Operand]) -> Decoded<ScalarOp> 
                 ScalarSource::of(operands.next().ok_or_else(missing)?.plain()?, kind)?
             }
             (_, ScalarForm::Accumulates) => ScalarSource::register(destination),
-            (_, ScalarForm::SavesExec) => ScalarSource::register(EXEC),
+            (_, ScalarForm::SavesExec | ScalarForm::WritesExec) => ScalarSource::register(EXEC),
             (_, ScalarForm::Plain) => return Err(missing()),
         };
     }

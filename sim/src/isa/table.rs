@@ -43,6 +43,8 @@ pub(super) enum ScalarForm {
     Accumulates,
     /// The last source and the result are EXEC; the destination gets the old EXEC.
     SavesExec,
+    /// The last source is EXEC, which gets the result too.
+    WritesExec,
 }
 
 pub(super) struct VectorEntry {
@@ -138,6 +140,10 @@ impl ScalarEntry {
 
     pub(super) fn saves_exec(&mut self) {
         self.form = ScalarForm::SavesExec;
+    }
+
+    pub(super) fn writes_exec(&mut self) {
+        self.form = ScalarForm::WritesExec;
     }
 }
 

@@ -141,6 +141,17 @@ fn the_descriptors_mode_decides_whether_denormals_are_flushed() {
     }
 }
 
+/// The CDNA2 manual's table "Denorm Handling Rules for Memory Ops".
+#[test]
+fn the_hardwares_atomic_add_flushes_denormals_on_cdna2() {
+    let Some(clang) = compiler() else { return };
+    let tiny = f32::MIN_POSITIVE / 4.0;
+    for (arch, sum) in [(Arch::GFX90A, 0.0), (Arch::GFX1201, 2.0 * tiny)] {
+        let rig = Rig::new(&clang.flags(["-munsafe-fp-atomics"]).compile(arch, SOURCE));
+        assert_eq!(combine(&rig, "add_atomically", &[tiny, 1.0], &[tiny, 2.0]), [sum, 3.0]);
+    }
+}
+
 #[test]
 fn the_division_sequences_round_correctly_over_the_whole_range() {
     fn check<T: bytemuck::Pod + num_traits::Float + std::fmt::Debug>(rig: &Rig, kernel: &str) {

@@ -2,29 +2,22 @@
 //! scans, which AMD runs on hardware, pin `row_shr`, `row_bcast`, `wave_shr`, `row_xmask`,
 //! `permlanex16`, `permlane64`, `readlane`, `writelane` and whole-wave mode.
 
-use crate::{assert_same, random};
-use std::process::Command;
-use wavesmith_object::Arch;
-use wavesmith_tests::{clang::Clang, rig::Rig, tools};
+use crate::{assert_same, assert_uses, random, wave_sizes};
+use wavesmith_tests::{clang::Clang, rig::Rig};
 
 const SOURCE: &str = include_str!("kernels/atomic_scans.c");
 
 #[test]
 fn llvms_dpp_scans_give_the_sequential_answers() {
-    let Some((clang, objdump)) = Clang::c().zip(tools::program("llvm-objdump-22")) else { return };
+    let Some(clang) = Clang::c() else { return };
     let clang = clang.flags(["-mllvm", "-amdgpu-atomic-optimizer-strategy=DPP"]);
-    let native = Arch::TESTED.iter().map(|&arch| (arch, arch.wave_size()));
-    for (arch, wave) in native.chain([(Arch::GFX1030, 64), (Arch::GFX1100, 64)]) {
-        let clang = clang.flags((wave == 64).then_some("-mwavefrontsize64"));
-        let code = tools::output(
-            Command::new(&objdump).arg("-d").arg(clang.compile_to_file(arch, SOURCE)),
-        );
+    for (arch, wave, clang) in wave_sizes(&clang) {
         let pinned: &[&str] = match arch.family().generation() {
             9 => &["row_shr", "row_bcast:15", "row_bcast:31", "wave_shr"],
-            11 if wave == 64 => &["v_permlane64"],
+            11.. if wave == 64 => &["v_permlane64"],
             _ => &["row_shr", "row_xmask", "v_permlanex16", "v_readlane", "v_writelane"],
         };
-        pinned.iter().for_each(|name| assert!(code.contains(name), "no {name} on {arch}"));
+        assert_uses(&clang.compile_to_file(arch, SOURCE), pinned);
 
         let object = clang.compile(arch, SOURCE);
         let rig = Rig::new(&object);

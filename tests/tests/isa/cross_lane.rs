@@ -1,7 +1,7 @@
 //! Cross-lane instructions, one at a time, against the pseudo-code and examples of AMD's ISA
 //! manuals. `rocprim` and `atomics` pin the same instructions by code that others ran on hardware.
 
-use crate::{assert_same, random};
+use crate::{assert_same, random, wave_sizes};
 use wavesmith_object::{Arch, Family};
 use wavesmith_sim::Options;
 use wavesmith_tests::{clang::Clang, rig::Rig};
@@ -19,7 +19,7 @@ impl Wave {
         (lane < self.x.len() && self.exec >> lane & 1 == 1).then(|| self.x[lane])
     }
 
-    fn lanes(&self) -> impl DoubleEndedIterator<Item = usize> {
+    fn lanes(&self) -> impl Iterator<Item = usize> {
         (0..self.x.len()).filter(|&lane| self.active(lane).is_some())
     }
 }
@@ -32,11 +32,11 @@ fn case(builtin: impl AsRef<str>, model: impl Fn(&Wave, usize) -> u32 + 'static)
 }
 
 /// Runs each case in a whole wave and, if `masked`, with some lanes off.
-fn check(masked: bool, cases: impl Fn(Arch) -> Vec<Case>) {
+fn check(masked: bool, cases: impl Fn(Arch, u32) -> Vec<Case>) {
     let Some(clang) = Clang::c() else { return };
     let mut checked = 0;
-    for &arch in Arch::TESTED {
-        let cases = cases(arch);
+    for (arch, size, clang) in wave_sizes(&clang) {
+        let cases = cases(arch, size);
         let body =
             cases.iter().enumerate().map(|(n, (code, _))| format!("out[{n} * 64] = {code};\n"));
         let source = format!(
@@ -54,7 +54,6 @@ fn check(masked: bool, cases: impl Fn(Arch) -> Vec<Case>) {
         let mut options = Options::default();
         options.checks = false;
         let rig = Rig::with_options(&clang.compile(arch, &source), options);
-        let size = arch.wave_size();
         for exec in [u64::MAX, 0xd6f3_7b5e_9d37_e6bc].into_iter().take(1 + usize::from(masked)) {
             let [x, old, pick] = [1, 2, 3].map(|seed| random(seed, size as _, |rng| rng.u32(..)));
             let [on_x, on_old, on_pick] = [&x, &old, &pick].map(|values| rig.upload(values));
@@ -64,7 +63,11 @@ fn check(masked: bool, cases: impl Fn(Arch) -> Vec<Case>) {
             for ((code, model), actual) in cases.iter().zip(rig.download(&out).chunks(64)) {
                 let lane = |lane| wave.active(lane).map_or(0, |_| model(&wave, lane));
                 let expected: Vec<_> = (0..64).map(lane).collect();
-                assert_same(actual, &expected, &format!("{code} on {arch}, exec {exec:#x}"));
+                assert_same(
+                    actual,
+                    &expected,
+                    &format!("{code} on {arch}, wave{size}, exec {exec:#x}"),
+                );
                 checked += 1;
             }
         }
@@ -96,7 +99,7 @@ fn dpp_source(control: usize, n: usize) -> Option<usize> {
 
 #[test]
 fn dpp_controls_and_masks_follow_the_manuals_table() {
-    check(true, |arch| {
+    check(true, |arch, _| {
         let own: &[usize] = match arch.family().is_cdna() {
             true => &[0x130, 0x134, 0x138, 0x13c, 0x142, 0x143],
             false => &[0x161, 0x166, 0x168, 0x16f],
@@ -128,7 +131,7 @@ fn dpp_controls_and_masks_follow_the_manuals_table() {
 
 #[test]
 fn dpp8_follows_the_rdna_manuals() {
-    check(false, |arch| {
+    check(false, |arch, _| {
         let selects = [0o01234567, 0o33507712].into_iter().filter(|_| !arch.family().is_cdna());
         let read =
             |select: usize| move |w: &Wave, n: usize| w.x[n & !7 | select >> (n % 8 * 3) & 7];
@@ -159,7 +162,7 @@ fn ds_swizzle_follows_the_manuals_examples() {
         (0x01e0, |_| 15),
         (0x0478, |n| (n & 0x18 | 3) ^ 1),
     ];
-    check(true, |_| {
+    check(true, |_, _| {
         let cases = patterns.map(|(pattern, source)| {
             let model = move |w: &Wave, n: usize| w.active(n & 32 | source(n % 32)).unwrap_or(0);
             case(format!("ds_swizzle(x, {pattern:#x})"), model)
@@ -170,15 +173,19 @@ fn ds_swizzle_follows_the_manuals_examples() {
 
 #[test]
 fn ds_permute_and_bpermute_follow_the_manuals_pseudo_code() {
-    check(true, |_| {
-        let lane = |w: &Wave, n: usize| w.pick[n] as usize / 4 % w.x.len();
+    check(true, |arch, size| {
+        // The halves of a wave64 are apart on RDNA2 and RDNA3.
+        let span = if matches!(arch.family().generation(), 10 | 11) { 32 } else { size as usize };
+        let near = move |n: usize, lane: usize| n / span * span + lane % span;
         vec![
-            case("ds_bpermute(pick, x)", move |w, n| w.active(lane(w, n)).unwrap_or(0)),
-            case("ds_bpermute((lane << 2) + 20, x)", |w, n| {
-                w.active((n + 5) % w.x.len()).unwrap_or(0)
+            case("ds_bpermute(pick, x)", move |w, n| {
+                w.active(near(n, w.pick[n] as usize / 4)).unwrap_or(0)
             }),
-            case("ds_permute((lane * 5 + 3) * 4, x)", |w, n| {
-                w.lanes().find(|from| (from * 5 + 3) % w.x.len() == n).map_or(0, |from| w.x[from])
+            case("ds_bpermute((lane << 2) + 20, x)", move |w, n| {
+                w.active(near(n, n + 5)).unwrap_or(0)
+            }),
+            case("ds_permute((lane * 5 + 3) * 4, x)", move |w, n| {
+                w.lanes().find(|&from| near(from, from * 5 + 3) == n).map_or(0, |from| w.x[from])
             }),
         ]
     });
@@ -187,7 +194,7 @@ fn ds_permute_and_bpermute_follow_the_manuals_pseudo_code() {
 #[test]
 fn permlane_follows_the_rdna_manuals() {
     const SELECT: u64 = 0x3a07_f1c4_9be2_5508;
-    check(true, |arch| {
+    check(true, |arch, _| {
         let mut cases = Vec::new();
         let forms = [("permlane16", 0), ("permlanex16", 16)];
         for (name, cross) in forms.into_iter().filter(|_| !arch.family().is_cdna()) {
@@ -213,7 +220,7 @@ fn permlane_follows_the_rdna_manuals() {
 
 #[test]
 fn permlane_swaps_follow_the_cdna4_manual() {
-    check(false, |arch| {
+    check(false, |arch, _| {
         let spans = [16, 32].into_iter().filter(|_| arch.family() == Family::Cdna4);
         let cases = spans.flat_map(|span: usize| {
             let code = |half| format!("permlane{span}_swap(old, x, 0, 0)[{half}]");
@@ -228,9 +235,9 @@ fn permlane_swaps_follow_the_cdna4_manual() {
 
 #[test]
 fn lane_reads_ballots_and_counts_follow_the_manuals() {
-    check(true, |arch| {
+    check(true, |_, size| {
         let odd = |w: &Wave| w.lanes().map(|n| u64::from(w.x[n] & 1) << n).sum::<u64>();
-        let ballot = format!("ballot_w{}(x & 1)", arch.wave_size());
+        let ballot = format!("ballot_w{size}(x & 1)");
         let below = |mask: u32, n: usize| (u64::from(mask) & ((1 << n) - 1)).count_ones();
         vec![
             case("readfirstlane(x)", |w, _| w.x[w.lanes().next().unwrap()]),

@@ -10,7 +10,9 @@ mod matrix;
 mod reference;
 mod rocprim;
 
+use std::{path::Path, process::Command};
 use wavesmith_object::Arch;
+use wavesmith_tests::{clang::Clang, tools};
 
 /// The tested architectures, or in a quick run one of each generation's encodings.
 fn sampled_archs() -> &'static [Arch] {
@@ -18,6 +20,22 @@ fn sampled_archs() -> &'static [Arch] {
         Arch::TESTED
     } else {
         &[Arch::GFX942, Arch::GFX1030, Arch::GFX1201]
+    }
+}
+
+/// Each tested architecture at its own wave size, and RDNA in wave64 too, with clang set for it.
+fn wave_sizes(clang: &Clang) -> impl Iterator<Item = (Arch, u32, Clang)> {
+    let own = Arch::TESTED.iter().map(|&arch| (arch, arch.wave_size(), clang.clone()));
+    let rdna = Arch::TESTED.iter().filter(|arch| arch.wave_size() == 32);
+    own.chain(rdna.map(|&arch| (arch, 64, clang.flags(["-mwavefrontsize64"]))))
+}
+
+/// Makes sure that foreign code holds the instructions that it is said to pin.
+fn assert_uses(object: &Path, instructions: &[&str]) {
+    let Some(objdump) = tools::program("llvm-objdump-22") else { return };
+    let code = tools::output(Command::new(objdump).arg("-d").arg(object));
+    for instruction in instructions {
+        assert!(code.contains(instruction), "no {instruction} in {}", object.display());
     }
 }
 

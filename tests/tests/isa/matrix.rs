@@ -1,7 +1,7 @@
 //! MFMA and WMMA, against the layouts of AMD's Matrix Instruction Calculator and the modifiers as
 //! the CDNA4 manual (7.1.6) and the RDNA3 and RDNA4 manuals (WMMA) describe them.
 
-use crate::assert_same;
+use crate::{assert_same, wave_sizes};
 use half::{bf16, f16};
 use std::collections::HashMap;
 use wavesmith_object::{Arch, Family};
@@ -210,27 +210,51 @@ fn cases(arch: Arch, wave: usize) -> Vec<Case> {
     cases
 }
 
+/// Runs one instruction with the same word in all of A and B, but for `last` in the last lane's A.
+fn uniform_product(
+    clang: &Clang,
+    arch: Arch,
+    name: &str,
+    word: u32,
+    last: u32,
+) -> Result<f32, String> {
+    let case =
+        cases(arch, arch.wave_size() as usize).into_iter().find(|case| case.name == name).unwrap();
+    let rig = Rig::new(&clang.compile(arch, &case.kernel(0, arch)));
+    let mut words = vec![word; arch.wave_size() as usize * case.input.dwords()];
+    let (b, c) = (rig.upload(&words), rig.upload(&[0f32; 1024]));
+    *words.last_mut().unwrap() = last;
+    let launch = rig.try_run("k0", [1], [arch.wave_size()], &[&rig.upload(&words), &b, &c]);
+    launch.map(|_| rig.download(&c)[0]).map_err(|error| error.to_string())
+}
+
+#[test]
+fn only_cdna2_flushes_f16_denormals_as_its_manual_says() {
+    let Some(clang) = Clang::c() else { return };
+    let tiny = |arch, name| uniform_product(&clang, arch, name, 0x0001_0001, 0x0001_0001);
+    assert_eq!(tiny(Arch::GFX90A, "v_mfma_f32_16x16x16f16"), Ok(0.0));
+    assert_eq!(tiny(Arch::GFX942, "v_mfma_f32_16x16x16_f16"), Ok(16.0 * 2f32.powi(-48)));
+}
+
+#[test]
+fn rdna3_needs_its_inputs_repeated_as_its_manual_says() {
+    let Some(clang) = Clang::c() else { return };
+    let ones =
+        |last| uniform_product(&clang, Arch::GFX1100, "v_wmma_f32_16x16x16_f16", 0x3c00_3c00, last);
+    assert_eq!(ones(0x3c00_3c00), Ok(16.0));
+    assert!(ones(0).unwrap_err().contains("differs between groups of 16 lanes"));
+}
+
 #[test]
 fn every_shape_multiplies_in_the_calculators_layout() {
     let Some(clang) = Clang::c() else { return };
-    let targets = [
-        ("gfx908", 64),
-        ("gfx90a", 64),
-        ("gfx942", 64),
-        ("gfx950", 64),
-        ("gfx1100", 32),
-        ("gfx1100", 64),
-        ("gfx1201", 32),
-        ("gfx1201", 64),
-    ];
-    for (arch, wave) in targets {
-        let arch: Arch = arch.parse().unwrap();
+    let targets = wave_sizes(&clang).chain([("gfx908".parse().unwrap(), 64, clang.clone())]);
+    for (arch, wave, clang) in targets.filter(|target| target.0 != Arch::GFX1030) {
+        let wave = wave as usize;
         let cases = cases(arch, wave);
         assert!(cases.len() >= 8, "{arch}");
         let source: String = cases.iter().enumerate().map(|(n, c)| c.kernel(n, arch)).collect();
-        let rig = Rig::new(
-            &clang.flags((wave == 64).then_some("-mwavefrontsize64")).compile(arch, &source),
-        );
+        let rig = Rig::new(&clang.compile(arch, &source));
         cases.iter().enumerate().for_each(|(number, case)| case.check(number, &rig, wave));
     }
 }

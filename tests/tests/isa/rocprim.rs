@@ -1,7 +1,7 @@
 //! rocPRIM's wave and workgroup collectives, which AMD runs on hardware, pin DPP, `ds_swizzle`,
 //! `ds_bpermute`, LDS and barriers.
 
-use crate::{assert_same, random};
+use crate::{assert_same, assert_uses, random};
 use bytemuck::Pod;
 use num_traits::AsPrimitive;
 use std::fmt::Debug;
@@ -38,7 +38,11 @@ where
 fn reduce_scan_and_sort_give_the_cpus_answers() {
     let Some(clang) = Clang::hip() else { return };
     for &arch in Arch::TESTED {
-        let object = clang.compile(arch, include_str!("kernels/rocprim.hip"));
+        let source = include_str!("kernels/rocprim.hip");
+        let across_rows = if arch.family().is_cdna() { "row_bcast" } else { "ds_swizzle" };
+        let pinned = ["quad_perm", "row_shr", across_rows, "ds_bpermute"];
+        assert_uses(&clang.compile_to_file(arch, source), &pinned);
+        let object = clang.compile(arch, source);
         assert_eq!(object.kernels().len(), 36);
         let rig = Rig::new(&object);
         for kernel in object.kernels() {

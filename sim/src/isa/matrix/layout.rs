@@ -2,7 +2,7 @@
 
 use crate::isa::Context;
 use crate::isa::registers::Registers;
-use crate::isa::tables::Float;
+use crate::isa::tables::{Float, round_to_odd};
 use half::{bf16, f16};
 
 /// The type of a matrix's elements.
@@ -58,7 +58,7 @@ impl Element {
     pub(super) fn encode(self, value: f64) -> u64 {
         match self {
             Self::F16 => f16::narrow(value).to_bits().into(),
-            Self::Bf16 => bf16::from_f32(value as f32).to_bits().into(),
+            Self::Bf16 => bf16::from_f32(round_to_odd(value)).to_bits().into(),
             Self::F32 => (value as f32).to_bits().into(),
             Self::F64 => value.to_bits(),
             Self::Integer { .. } => value as i64 as u64,

@@ -13,6 +13,7 @@ pub(super) fn fill(t: &mut Table) {
     t.v("v_div_fmas_f32", fmas_f32).ignores_mode();
     t.v("v_div_fmas_f64", fmas_f64).ignores_mode();
     t.v("v_div_fixup_f16", fixup::<f16>).keeps_high_half();
+    t.v("v_div_fixup_legacy_f16", fixup::<f16>);
     t.v("v_div_fixup_f32", fixup::<f32>);
     t.v("v_div_fixup_f64", fixup::<f64>);
 }

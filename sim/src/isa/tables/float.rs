@@ -17,8 +17,8 @@ pub(super) fn fill(t: &mut Table) {
 
 fn common<T: Float>(t: &mut Table) {
     let f = T::NAME;
-    t.v(&format!("v_min_{f} v_min_num_{f}"), min::<T>);
-    t.v(&format!("v_max_{f} v_max_num_{f}"), max::<T>);
+    ordering(t, "", signalling(min::<T>), signalling(max::<T>));
+    ordering(t, "_num", min::<T>, max::<T>);
     t.v(&format!("v_minimum_{f}"), minimum::<T>);
     t.v(&format!("v_maximum_{f}"), maximum::<T>);
     t.v(&format!("v_floor_{f}"), |a: T| T::narrow(a.widen().floor()));
@@ -29,17 +29,36 @@ fn common<T: Float>(t: &mut Table) {
     t.v(&format!("v_frexp_mant_{f}"), |a: T| T::narrow(frexp(a.widen()).0));
 }
 
+/// The instructions made of one kind of minimum and maximum, whose names end in `suffix`.
+fn ordering<T: Float>(
+    t: &mut Table,
+    suffix: &str,
+    min: impl Fn(T, T) -> T + Copy + Send + Sync + 'static,
+    max: impl Fn(T, T) -> T + Copy + Send + Sync + 'static,
+) {
+    let name = |operation: &str| format!("v_{operation}{suffix}_{}", T::NAME);
+    t.v(&name("min"), min);
+    t.v(&name("max"), max);
+    if const { T::TYPE.is_wide() } {
+        return;
+    }
+    t.v(&name("min3"), move |a: T, b: T, c: T| min(min(a, b), c)).keeps_high_half();
+    t.v(&name("max3"), move |a: T, b: T, c: T| max(max(a, b), c)).keeps_high_half();
+    t.v(&name("minmax"), move |a: T, b: T, c: T| max(min(a, b), c));
+    t.v(&name("maxmin"), move |a: T, b: T, c: T| min(max(a, b), c));
+    let median = move |a: T, b: T, c: T| match a.nan() || b.nan() || c.nan() {
+        true => min(min(a, b), c),
+        false => max(min(a, b), min(max(a, b), c)),
+    };
+    t.v(&name("med3"), median).keeps_high_half();
+}
+
 fn three_operands<T: Float>(t: &mut Table) {
-    let names = |operation: &str| format!("v_{operation}_{0} v_{operation}_num_{0}", T::NAME);
-    t.v(&names("min3"), |a: T, b: T, c: T| min(min(a, b), c)).keeps_high_half();
-    t.v(&names("max3"), |a: T, b: T, c: T| max(max(a, b), c)).keeps_high_half();
-    t.v(&names("med3"), median::<T>).keeps_high_half();
-    t.v(&names("minmax"), |a: T, b: T, c: T| max(min(a, b), c));
-    t.v(&names("maxmin"), |a: T, b: T, c: T| min(max(a, b), c));
-    t.v(&names("minimum3"), |a: T, b: T, c: T| minimum(minimum(a, b), c));
-    t.v(&names("maximum3"), |a: T, b: T, c: T| maximum(maximum(a, b), c));
-    t.v(&names("minimummaximum"), |a: T, b: T, c: T| maximum(minimum(a, b), c));
-    t.v(&names("maximumminimum"), |a: T, b: T, c: T| minimum(maximum(a, b), c));
+    let name = |operation: &str| format!("v_{operation}_{}", T::NAME);
+    t.v(&name("minimum3"), |a: T, b: T, c: T| minimum(minimum(a, b), c));
+    t.v(&name("maximum3"), |a: T, b: T, c: T| maximum(maximum(a, b), c));
+    t.v(&name("minimummaximum"), |a: T, b: T, c: T| maximum(minimum(a, b), c));
+    t.v(&name("maximumminimum"), |a: T, b: T, c: T| minimum(maximum(a, b), c));
 }
 
 fn singles(t: &mut Table) {
@@ -54,10 +73,7 @@ fn singles(t: &mut Table) {
         },
     );
     t.v("v_fma_f32 v_fmac_f32 v_fmaak_f32 v_fmamk_f32", f32::mul_add).accumulates();
-    t.v("v_mad_f32 v_mac_f32 v_madak_f32 v_madmk_f32", |a: f32, b: f32, c: f32| {
-        flush(flush(flush(a) * flush(b)) + flush(c))
-    })
-    .accumulates();
+    t.v("v_mad_f32 v_mac_f32 v_madak_f32 v_madmk_f32", mad::<f32>).accumulates();
     t.v(
         "v_fma_legacy_f32 v_fmac_legacy_f32 v_fma_dx9_zero_f32 v_fmac_dx9_zero_f32",
         |a: f32, b: f32, c: f32| {
@@ -86,9 +102,9 @@ fn doubles(t: &mut Table) {
     t.v("v_fma_f64 v_fmac_f64", f64::mul_add).accumulates();
     t.v("v_ldexp_f64", ldexp::<f64>);
     t.v("v_frexp_exp_i32_f64", |a: f64| frexp(a).1);
-    t.v("v_rcp_f64", f64::recip);
-    t.v("v_sqrt_f64", f64::sqrt);
-    t.v("v_rsq_f64", |a: f64| a.sqrt().recip());
+    t.v("v_rcp_f64", |a: f64| rough(a.recip()));
+    t.v("v_sqrt_f64", |a: f64| rough(a.sqrt()));
+    t.v("v_rsq_f64", |a: f64| rough(a.sqrt().recip()));
 }
 
 fn halves(t: &mut Table) {
@@ -98,6 +114,8 @@ fn halves(t: &mut Table) {
     t.v("v_mul_f16", |a: f16, b: f16| f16::narrow(a.widen() * b.widen()));
     t.v("v_fma_f16 v_fmac_f16 v_fmaak_f16 v_fmamk_f16", fma_f16).accumulates().keeps_high_half();
     t.v("v_fma_legacy_f16", fma_f16);
+    t.v("v_mad_f16", mad::<f16>).keeps_high_half();
+    t.v("v_mad_legacy_f16 v_mac_f16 v_madak_f16 v_madmk_f16", mad::<f16>).accumulates();
     t.v("v_ldexp_f16", |a: f16, exponent: i16| ldexp(a, exponent.into()));
     t.v("v_frexp_exp_i16_f16", |a: f16| frexp(a.widen()).1 as i16);
     t.v("v_pack_b32_f16", |a: f16, b: f16| u32::from(a.to_bits()) | u32::from(b.to_bits()) << 16);

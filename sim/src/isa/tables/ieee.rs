@@ -47,12 +47,16 @@ impl Float for f16 {
 
     #[inline(never)]
     fn narrow(value: f64) -> Self {
-        // Rounding to odd on the way through f32 keeps the second rounding exact.
-        let nearest = value as f32;
-        let inexact = nearest.is_finite() && f64::from(nearest) != value;
-        let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
-        Self::from_f32(if inexact { f32::from_bits(toward_zero | 1) } else { nearest })
+        Self::from_f32(round_to_odd(value))
     }
+}
+
+/// An f32 that rounds to a shorter format as `value` itself would.
+pub(crate) fn round_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    let inexact = nearest.is_finite() && f64::from(nearest) != value;
+    let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
+    if inexact { f32::from_bits(toward_zero | 1) } else { nearest }
 }
 
 impl Float for f32 {
@@ -90,23 +94,40 @@ impl Float for f64 {
 /// The smaller operand, with -0 below +0, or the one that is not NaN.
 #[inline(always)]
 pub(crate) fn min<T: Float>(a: T, b: T) -> T {
+    choose(a, b, a < b, a.bits() | b.bits())
+}
+
+#[inline(always)]
+pub(crate) fn max<T: Float>(a: T, b: T) -> T {
+    choose(a, b, a > b, a.bits() & b.bits())
+}
+
+#[inline(always)]
+fn choose<T: Float>(a: T, b: T, first: bool, if_equal: u64) -> T {
     if a == b {
-        T::decode(a.bits() | b.bits())
-    } else if a < b || b.nan() {
+        T::decode(if_equal)
+    } else if a.nan() && b.nan() {
+        a.quiet()
+    } else if first || b.nan() {
         a
     } else {
         b
     }
 }
 
+/// Before gfx12, in the IEEE mode that kernels run in, a signalling NaN beats a number.
 #[inline(always)]
-pub(crate) fn max<T: Float>(a: T, b: T) -> T {
-    if a == b {
-        T::decode(a.bits() & b.bits())
-    } else if a > b || b.nan() {
-        a
-    } else {
-        b
+pub(super) fn signalling<T: Float>(choose: impl Fn(T, T) -> T + Copy) -> impl Fn(T, T) -> T + Copy {
+    let signals = |x: T| x.nan() & (x.bits() != x.quiet().bits());
+    #[inline(always)]
+    move |a, b| {
+        if signals(a) {
+            a.quiet()
+        } else if signals(b) {
+            b.quiet()
+        } else {
+            choose(a, b)
+        }
     }
 }
 
@@ -130,15 +151,6 @@ pub(super) fn maximum<T: Float>(a: T, b: T) -> T {
         b.quiet()
     } else {
         max(a, b)
-    }
-}
-
-#[inline(never)]
-pub(super) fn median<T: Float>(a: T, b: T, c: T) -> T {
-    if a.nan() || b.nan() || c.nan() {
-        min(min(a, b), c)
-    } else {
-        max(min(a, b), min(max(a, b), c))
     }
 }
 
@@ -209,8 +221,21 @@ pub(super) fn fma_to_f16(a: f32, b: f32, c: f32) -> f16 {
 }
 
 #[inline(always)]
-pub(super) fn flush(value: f32) -> f32 {
-    if value.exponent() == 0 { 0f32.copysign(value) } else { value }
+pub(crate) fn flush<T: Float>(value: T) -> T {
+    if value.exponent() == 0 { T::decode(value.bits() & 1 << (T::TYPE.bits() - 1)) } else { value }
+}
+
+/// The older multiply-add, which rounds the product and flushes denormals in every mode.
+#[inline(always)]
+pub(super) fn mad<T: Float>(a: T, b: T, c: T) -> T {
+    let product = flush(T::narrow(flush(a).widen() * flush(b).widen()));
+    flush(T::narrow(product.widen() + flush(c).widen()))
+}
+
+/// Keeps 26 bits. The manuals promise about 23 of `v_rcp_f64` and its like, so code must refine them.
+#[inline(always)]
+pub(super) fn rough(value: f64) -> f64 {
+    if value.is_normal() { f64::from_bits(value.to_bits() >> 27 << 27) } else { value }
 }
 
 /// An instruction that flushes denormal inputs and results in every mode.

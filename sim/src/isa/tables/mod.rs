@@ -11,7 +11,7 @@ mod integer;
 mod scalar;
 mod trigonometry;
 
-pub(super) use ieee::{Float, max, min};
+pub(super) use ieee::{Float, flush, max, min, round_to_odd};
 
 pub(super) fn fill(table: &mut super::table::Table) {
     scalar::fill(table);

@@ -35,6 +35,7 @@ where
         for name in names {
             t.s(&format!("s_{name}_{b}"), run);
             t.s(&format!("s_{name}_saveexec_{b}"), run).saves_exec();
+            t.s(&format!("s_{name}_wrexec_{b}"), run).writes_exec();
         }
     }
     both(t, &["and"], b, |a: T, b| a & b);
@@ -160,8 +161,10 @@ fn floats(t: &mut Table) {
     t.s("s_sub_f32", |a: f32, b: f32| a - b);
     t.s("s_mul_f32", |a: f32, b: f32| a * b);
     t.s("s_fmac_f32 s_fmaak_f32 s_fmamk_f32", f32::mul_add).accumulates();
-    t.s("s_min_f32 s_min_num_f32", min::<f32>);
-    t.s("s_max_f32 s_max_num_f32", max::<f32>);
+    t.s("s_min_f32", ieee::signalling(min::<f32>));
+    t.s("s_min_num_f32", min::<f32>);
+    t.s("s_max_f32", ieee::signalling(max::<f32>));
+    t.s("s_max_num_f32", max::<f32>);
     t.s("s_minimum_f32", ieee::minimum::<f32>);
     t.s("s_maximum_f32", ieee::maximum::<f32>);
     t.s("s_ceil_f32", f32::ceil);
@@ -179,8 +182,10 @@ fn floats(t: &mut Table) {
     t.s("s_sub_f16", |a: f16, b: f16| a - b);
     t.s("s_mul_f16", |a: f16, b: f16| a * b);
     t.s("s_fmac_f16", ieee::fma_f16).accumulates();
-    t.s("s_min_f16 s_min_num_f16", min::<f16>);
-    t.s("s_max_f16 s_max_num_f16", max::<f16>);
+    t.s("s_min_f16", ieee::signalling(min::<f16>));
+    t.s("s_min_num_f16", min::<f16>);
+    t.s("s_max_f16", ieee::signalling(max::<f16>));
+    t.s("s_max_num_f16", max::<f16>);
     t.s("s_minimum_f16", ieee::minimum::<f16>);
     t.s("s_maximum_f16", ieee::maximum::<f16>);
     let mut half = |name, apply: fn(f64) -> f64| {

@@ -66,6 +66,10 @@ KERNEL buffers(unsigned *from, unsigned *to, unsigned flags) {
 
 KERNEL multiply(float *x, float *y) { x[ID] *= y[ID]; }
 
+KERNEL add_atomically(float *x, float *y) {
+    __scoped_atomic_fetch_add(&x[ID], y[ID], __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
 template <class T> DEVICE void divide(T *x, T *y) {
     unsigned i = AMD(workgroup_id_x)() * 256 + ID;
     x[i] /= y[i];
