@@ -9,28 +9,21 @@
 //! }
 //! ```
 
-use crate::number::{bf16, f16};
-use bytemuck::Pod;
-use core::ops::{Add, Mul};
-use num_complex::Complex;
+use crate::number::{Number, Real};
 use num_traits::PrimInt;
-use private::BuiltIn;
+pub(crate) use private::BuiltIn;
 
 /// An associative way to combine two values. It need not be commutative.
 ///
 /// ```
 /// # use wavesmith_device::op::Operator;
-/// /// The greater value, or NaN if either is.
+/// /// The greatest of `[value, index]` pairs, and the first of equals.
 /// #[derive(Clone, Copy)]
-/// struct Maximum;
+/// struct ArgMax;
 ///
-/// impl Operator<f32> for Maximum {
-///     fn combine(self, left: f32, right: f32) -> f32 {
-///         if left > right || left.is_nan() { left } else { right }
-///     }
-///
-///     fn identity(self) -> Option<f32> {
-///         Some(f32::NEG_INFINITY)
+/// impl Operator<[u32; 2]> for ArgMax {
+///     fn combine(self, left: [u32; 2], right: [u32; 2]) -> [u32; 2] {
+///         if right[0] > left[0] { right } else { left }
 ///     }
 /// }
 /// ```
@@ -45,7 +38,7 @@ pub trait Operator<T>: Copy {
     /// Combines two neighbouring runs of values. `left` comes from the earlier one.
     fn combine(self, left: T, right: T) -> T;
 
-    /// The value that changes no other, if there is one. It saves a test at each step.
+    /// The value that changes no other, on either side, if there is one. It saves a test at each step.
     #[inline]
     fn identity(self) -> Option<T> {
         None
@@ -63,96 +56,16 @@ impl<T, F: Fn(T, T) -> T + Copy> Operator<T> for F {
 mod private {
     use core::marker::PhantomData;
 
-    /// Whether `Owner` is commutative and compiles to plain arithmetic on `T`. Only such code can
-    /// run in lanes that are switched off, so no other crate can make one or borrow another's.
+    /// Whether `Owner`'s operations on `T` are commutative and compile to plain arithmetic. Only
+    /// such code can run in lanes that are off, so no other crate can make one or borrow another's.
     pub struct BuiltIn<Owner, T>(pub(crate) bool, PhantomData<(Owner, T)>);
 
     impl<Owner, T> BuiltIn<Owner, T> {
-        pub(super) const fn new(built_in: bool) -> Self {
+        pub(crate) const fn new(built_in: bool) -> Self {
             Self(built_in, PhantomData)
         }
     }
 }
-
-/// A number that [`Sum`] and [`Product`] take. Integers wrap.
-pub trait Arithmetic: Pod {
-    #[doc(hidden)]
-    const BUILT_IN: BuiltIn<Sum, Self> = BuiltIn::new(false);
-    /// The sum of nothing.
-    const EMPTY_SUM: Self;
-    /// The product of nothing.
-    const EMPTY_PRODUCT: Self;
-
-    /// The sum of two.
-    fn plus(self, other: Self) -> Self;
-    /// The product of two.
-    fn times(self, other: Self) -> Self;
-}
-
-/// A number that [`Min`] and [`Max`] take. Like `f32::min`, they ignore NaN.
-pub trait Ordered: Pod {
-    #[doc(hidden)]
-    const BUILT_IN: BuiltIn<Min, Self> = BuiltIn::new(false);
-    /// The minimum of nothing: the greatest integer, or NaN.
-    const EMPTY_MIN: Self;
-    /// The maximum of nothing: the least integer, or NaN.
-    const EMPTY_MAX: Self;
-
-    /// The lesser of two.
-    fn lesser(self, other: Self) -> Self;
-    /// The greater of two.
-    fn greater(self, other: Self) -> Self;
-}
-
-macro_rules! arithmetic {
-    ($built_in:expr, $zero:expr, $one:expr, $plus:ident, $times:ident: $($type:ty),*) => {$(
-        impl Arithmetic for $type {
-            const BUILT_IN: BuiltIn<Sum, Self> = BuiltIn::new($built_in);
-            const EMPTY_SUM: Self = $zero;
-            const EMPTY_PRODUCT: Self = $one;
-
-            #[inline]
-            fn plus(self, other: Self) -> Self {
-                self.$plus(other)
-            }
-
-            #[inline]
-            fn times(self, other: Self) -> Self {
-                self.$times(other)
-            }
-        }
-    )*};
-}
-
-macro_rules! ordered {
-    ($built_in:expr, $empty_min:ident, $empty_max:ident: $($type:ty),*) => {$(
-        impl Ordered for $type {
-            const BUILT_IN: BuiltIn<Min, Self> = BuiltIn::new($built_in);
-            const EMPTY_MIN: Self = Self::$empty_min;
-            const EMPTY_MAX: Self = Self::$empty_max;
-
-            #[inline]
-            fn lesser(self, other: Self) -> Self {
-                self.min(other)
-            }
-
-            #[inline]
-            fn greater(self, other: Self) -> Self {
-                self.max(other)
-            }
-        }
-    )*};
-}
-
-arithmetic!(true, 0, 1, wrapping_add, wrapping_mul: u8, u16, u32, u64, usize);
-arithmetic!(true, 0, 1, wrapping_add, wrapping_mul: i8, i16, i32, i64, isize);
-arithmetic!(false, 0, 1, wrapping_add, wrapping_mul: u128, i128);
-arithmetic!(true, 0.0, 1.0, add, mul: f32, f64);
-arithmetic!(false, Self::ZERO, Self::ONE, add, mul: f16, bf16, Complex<f32>, Complex<f64>);
-ordered!(true, MAX, MIN: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
-ordered!(false, MAX, MIN: u128, i128);
-ordered!(true, NAN, NAN: f32, f64);
-ordered!(false, NAN, NAN: f16, bf16);
 
 macro_rules! operator {
     ($(#[$doc:meta])* $name:ident for $number:ident $(+ $more:ident)?, $identity:expr, $combine:expr) => {
@@ -162,7 +75,7 @@ macro_rules! operator {
 
         impl<T: $number $(+ $more)?> Operator<T> for $name {
             const BUILT_IN: BuiltIn<Self, T> =
-                BuiltIn::new(<T as $number>::BUILT_IN.0);
+                BuiltIn::new(T::BUILT_IN.0);
 
             #[inline]
             fn combine(self, left: T, right: T) -> T {
@@ -178,32 +91,32 @@ macro_rules! operator {
 }
 
 operator! {
-    /// Addition. A sum of negative zeros may be a positive zero.
-    Sum for Arithmetic, T::EMPTY_SUM, T::plus
+    /// Addition. Integers wrap, and a sum of negative zeros may be a positive zero.
+    Sum for Number, T::ZERO, Number::wrapping_add
 }
 operator! {
-    /// Multiplication.
-    Product for Arithmetic, T::EMPTY_PRODUCT, T::times
+    /// Multiplication. Integers wrap.
+    Product for Number, T::ONE, Number::wrapping_mul
 }
 operator! {
-    /// The minimum. It is NaN only if every value is.
-    Min for Ordered, T::EMPTY_MIN, T::lesser
+    /// The minimum, or NaN if any value is. To ignore NaN, pass `f32::min`.
+    Min for Real, T::GREATEST, T::min_or_nan
 }
 operator! {
-    /// The maximum. It is NaN only if every value is.
-    Max for Ordered, T::EMPTY_MAX, T::greater
+    /// The maximum, or NaN if any value is. To ignore NaN, pass `f32::max`.
+    Max for Real, T::LEAST, T::max_or_nan
 }
 operator! {
     /// Bitwise and.
-    And for Arithmetic + PrimInt, !T::EMPTY_SUM, T::bitand
+    And for Number + PrimInt, !T::ZERO, T::bitand
 }
 operator! {
     /// Bitwise or.
-    Or for Arithmetic + PrimInt, T::EMPTY_SUM, T::bitor
+    Or for Number + PrimInt, T::ZERO, T::bitor
 }
 operator! {
     /// Bitwise exclusive or.
-    Xor for Arithmetic + PrimInt, T::EMPTY_SUM, T::bitxor
+    Xor for Number + PrimInt, T::ZERO, T::bitxor
 }
 
 /// What a scan gives each participant. Fields that are not used cost nothing.

@@ -1,7 +1,7 @@
 //! Copying a value in pieces as large as the hardware moves at once.
 
 use super::realigned;
-use crate::{Element, arch};
+use crate::{Element, arch, tuning};
 use core::mem::MaybeUninit;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -106,7 +106,7 @@ pub fn load_array<T: Element, const N: usize>(from: &[T], fill: T) -> [T; N] {
     match from.first_chunk() {
         // SAFETY: a reference is valid, and nothing writes through it.
         Some(whole) => unsafe { read(Access::Unaligned, whole) },
-        None => core::array::from_fn(|i| from.get(i).copied().unwrap_or(fill)),
+        None => tuning::array(|i| from.get(i).copied().unwrap_or(fill)),
     }
 }
 
@@ -118,10 +118,9 @@ pub fn store_array<T: Element, const N: usize>(to: &mut [T], values: [T; N]) {
         // SAFETY: the reference is valid and exclusive.
         return unsafe { write(Access::Unaligned, whole, values) };
     }
-    // A loop of constant length keeps `values` in registers.
-    for (i, value) in values.into_iter().enumerate() {
+    tuning::repeat::<N>(|i| {
         if let Some(to) = to.get_mut(i) {
-            *to = value;
+            *to = values[i];
         }
-    }
+    });
 }

@@ -30,6 +30,7 @@ pub use float::Float;
 pub use num_complex::Complex;
 pub use packed::f16x2;
 
+use crate::op::BuiltIn;
 use crate::{Element, arch};
 use math::Instructions;
 
@@ -52,6 +53,8 @@ pub trait Number:
     /// The type to accumulate in: `f32` for the 16-bit floats, otherwise `Self`. Generic code
     /// that needs more of it says so: `where T::Wide: Real`.
     type Wide: Number<Wide = Self::Wide>;
+    #[doc(hidden)]
+    const BUILT_IN: BuiltIn<Self, Self> = BuiltIn::new(false);
     /// Zero.
     const ZERO: Self;
     /// One.
@@ -149,6 +152,7 @@ macro_rules! integers {
     ($($type:ty),*) => {$(
         impl Number for $type {
             already_wide!();
+            const BUILT_IN: BuiltIn<Self, Self> = BuiltIn::new(size_of::<Self>() <= 8);
             const ZERO: Self = 0;
             const ONE: Self = 1;
 
@@ -198,6 +202,7 @@ macro_rules! floats {
     ($($type:ty: $wide:ty, $zero:expr, $one:expr, $mul_add:expr;)*) => {$(
         impl Number for $type {
             type Wide = $wide;
+            const BUILT_IN: BuiltIn<Self, Self> = BuiltIn::new(size_of::<Self>() >= 4);
             const ZERO: Self = $zero;
             const ONE: Self = $one;
 

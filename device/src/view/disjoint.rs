@@ -1,5 +1,6 @@
 use crate::launch::RawSlice;
 use crate::{Element, grid};
+use core::hint::assert_unchecked;
 use core::marker::PhantomData;
 
 /// A mutable slice that gives each work-item its own elements. The host passes `&mut buffer`.
@@ -53,8 +54,12 @@ impl<'a, T> IntoIterator for Disjoint<'a, T> {
 
     #[inline]
     fn into_iter(self) -> DisjointIter<'a, T> {
-        // SAFETY: a grid-stride loop gives each index in bounds to one work-item.
-        unsafe { DisjointIter::new(self.raw.start, grid::stride(self.raw.len)) }
+        let RawSlice { start, len } = self.raw;
+        // SAFETY: no slice is longer, and a grid-stride loop gives each index to one work-item.
+        unsafe {
+            assert_unchecked(len <= isize::MAX as usize || size_of::<T>() == 0);
+            DisjointIter::new(start, grid::stride(len))
+        }
     }
 }
 
@@ -70,6 +75,8 @@ impl<T> DisjointIter<'_, T> {
     /// The elements at `indices` must be valid, and the caller's alone, for the lifetime.
     #[inline]
     pub(super) unsafe fn new(start: *mut T, indices: grid::Stride) -> Self {
+        // SAFETY: valid elements are not at null. Saying so saves a test in every `next`.
+        unsafe { assert_unchecked(!start.is_null()) };
         Self { start, indices, borrow: PhantomData }
     }
 }

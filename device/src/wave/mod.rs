@@ -25,7 +25,8 @@ pub(crate) use collective::Lanes;
 pub use mask::LaneMask;
 pub use segments::{Segments, segments};
 
-use crate::op::{Arithmetic, Operator, Scan, Sum};
+use crate::number::Number;
+use crate::op::{Operator, Scan, Sum};
 use crate::{WAVE_SIZE, arch, words, work_item, workgroup};
 use bytemuck::Pod;
 
@@ -179,7 +180,7 @@ pub fn reduce<T: Pod>(value: T, op: impl Operator<T>) -> T {
 
 /// The sum of the active lanes' values. Each gets the result.
 #[inline]
-pub fn sum<T: Arithmetic>(value: T) -> T {
+pub fn sum<T: Number>(value: T) -> T {
     reduce(value, Sum)
 }
 

@@ -1,7 +1,8 @@
 //! Reduce, scan and vote: each wave does its own, and the waves meet in LDS.
 
 use super::{barrier, has_whole_waves, waves};
-use crate::op::{Arithmetic, Operator, Scan, Sum, after};
+use crate::number::Number;
+use crate::op::{Operator, Scan, Sum, after};
 use crate::wave::{self, Lanes};
 use crate::{WAVE_SIZE, lds, work_item};
 use bytemuck::Pod;
@@ -24,11 +25,11 @@ fn across_waves<T: Pod>(value: T, is_holder: bool, op: impl Operator<T>) -> (Opt
     barrier();
     let mut total = totals[0].get();
     let mut before = total;
-    for (wave, slot) in totals.iter().enumerate().take(waves()).skip(1) {
+    for wave in 1..waves().min(MAX_WAVES) {
         if wave == mine {
             before = total;
         }
-        total = op.combine(total, slot.get());
+        total = op.combine(total, totals[wave].get());
     }
     // The next call writes the same LDS.
     barrier();
@@ -60,7 +61,7 @@ pub fn reduce<T: Pod>(value: T, op: impl Operator<T>) -> T {
 
 /// The sum of every work-item's value. Each gets the result.
 #[inline]
-pub fn sum<T: Arithmetic>(value: T) -> T {
+pub fn sum<T: Number>(value: T) -> T {
     reduce(value, Sum)
 }
 

@@ -4,6 +4,7 @@ use super::{Arrangement, barrier, exchange, exchange_scratch, len, scan, scatter
 use crate::lds::Lds;
 use crate::number::{bf16, f16};
 use crate::op::Sum;
+use crate::tuning::array;
 use crate::{WAVE_SIZE, wave, work_item};
 use bytemuck::Pod;
 use core::ops::Range;
@@ -56,22 +57,21 @@ pub fn radix_rank<const N: usize>(
     }
     wave::barrier();
 
-    let mut ranks = [0; N];
-    for i in 0..N {
+    let ranks: [u32; N] = array(|i| {
         let (peers, earlier) = (wave::peers(digits[i], bits), counter(digits[i]).get());
         wave::barrier();
         if peers.rank() == 0 {
             counter(digits[i]).set(earlier.wrapping_add(peers.count() as u32));
         }
         wave::barrier();
-        ranks[i] = earlier.wrapping_add(peers.rank() as u32);
-    }
+        earlier.wrapping_add(peers.rank() as u32)
+    });
     barrier();
     counts_to_starts(scratch, radix, on_digit);
     barrier();
-    let positions = core::array::from_fn(|i| ranks[i].wrapping_add(counter(digits[i]).get()));
+    let positions = array(|i| ranks[i].wrapping_add(counter(digits[i]).get()) as usize);
     barrier();
-    positions.map(|position| position as usize)
+    positions
 }
 
 /// Turns each wave's count of each digit into the position of the first such item.
@@ -238,7 +238,7 @@ pub fn sort_pairs_by_bits<K: Pod, V: Pod, const N: usize>(
             current = arrangement;
         }
         let mask = (1 << PASS_BITS.min(bits - shift)) - 1;
-        let digits = keys.map(|key| (order(key) >> shift) as u32 & mask);
+        let digits = array(|i| (order(keys[i]) >> shift) as u32 & mask);
         let positions = radix_rank(digits, PASS_BITS, scratch, |_, _| {});
         keys = scatter(keys, positions, current, for_keys);
         values = scatter(values, positions, current, for_values);

@@ -3,9 +3,9 @@
 use super::{barrier, len};
 use crate::lds::Lds;
 use crate::memory::{self, Access, Slot};
+use crate::tuning::{array, repeat};
 use crate::{Element, WAVE_SIZE, wave, work_item};
 use bytemuck::Pod;
-use core::array::from_fn;
 
 /// How a tile of `workgroup::len() * N` items is dealt out, `N` to each work-item.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Arrangement {
             Self::Striped => (rank, len()),
             Self::WaveStriped => (rank / WAVE_SIZE * WAVE_SIZE * N + rank % WAVE_SIZE, wave::len()),
         };
-        from_fn(|item| first + item * step)
+        array(|item| first + item * step)
     }
 }
 
@@ -53,14 +53,14 @@ impl Arrangement {
 pub fn load<T: Element, const N: usize>(from: &[T], arrangement: Arrangement, fill: T) -> [T; N] {
     let positions = arrangement.positions::<N>();
     if from.len() < len() * N {
-        return positions.map(|position| from.get(position).copied().unwrap_or(fill));
+        return array(|i| from.get(positions[i]).copied().unwrap_or(fill));
     }
     // SAFETY: positions lie within a tile, and `from` holds a whole one.
     unsafe {
         if arrangement == Arrangement::Blocked {
             memory::read(Access::Unaligned, from.as_ptr().add(work_item::rank() * N).cast())
         } else {
-            positions.map(|position| *from.get_unchecked(position))
+            array(|i| *from.get_unchecked(positions[i]))
         }
     }
 }
@@ -76,11 +76,11 @@ pub fn store<T: Pod, Space, const N: usize>(
 ) {
     let positions = arrangement.positions::<N>();
     if to.len() < len() * N {
-        for i in 0..N {
+        repeat::<N>(|i| {
             if let Some(slot) = to.get(positions[i]) {
                 slot.set(items[i]);
             }
-        }
+        });
     } else if arrangement == Arrangement::Blocked {
         // SAFETY: `to` holds a whole tile of slots, which may be written through a shared borrow.
         unsafe {
@@ -88,10 +88,8 @@ pub fn store<T: Pod, Space, const N: usize>(
             memory::write(Access::Unaligned, mine.cast_mut().cast(), items);
         }
     } else {
-        for i in 0..N {
-            // SAFETY: positions lie within a tile, and `to` holds a whole one.
-            unsafe { to.get_unchecked(positions[i]) }.set(items[i]);
-        }
+        // SAFETY: positions lie within a tile, and `to` holds a whole one.
+        repeat::<N>(|i| unsafe { to.get_unchecked(positions[i]) }.set(items[i]));
     }
 }
 
@@ -110,7 +108,7 @@ pub const fn exchange_scratch(workgroup_len: usize, items: usize) -> usize {
 /// free for other uses afterwards.
 ///
 /// # Panics
-/// If `scratch` is shorter than [`exchange_scratch`], or a position is beyond it.
+/// If `scratch` is shorter than [`exchange_scratch`], or a position is beyond the tile.
 #[inline]
 #[track_caller]
 pub fn scatter<T: Pod, const N: usize>(
@@ -126,11 +124,16 @@ pub fn scatter<T: Pod, const N: usize>(
         scratch.len() >= exchange_scratch(len(), N),
         "the scratch LDS is too short; size it with `workgroup::exchange_scratch`"
     );
-    for i in 0..N {
-        scratch[padded(positions[i].min(scratch.len()))].set(items[i]);
-    }
+    // One test for all the items keeps their stores together.
+    let mut furthest = 0;
+    repeat::<N>(|i| furthest = furthest.max(positions[i]));
+    assert!(furthest < len() * N || N == 0, "an item's position is beyond the tile");
+    // SAFETY: every position is within the tile, for which `scratch` is long enough.
+    let slot = |position| unsafe { scratch.get_unchecked(padded(position)) };
+    repeat::<N>(|i| slot(positions[i]).set(items[i]));
     barrier();
-    let items = to.positions().map(|position| scratch[padded(position)].get());
+    let mine = to.positions::<N>();
+    let items = array(|i| slot(mine[i]).get());
     barrier();
     items
 }
