@@ -1,5 +1,5 @@
-//! MFMA and WMMA, against the layouts of AMD's Matrix Instruction Calculator and the modifiers as
-//! the CDNA4 manual (7.1.6) and the RDNA3 and RDNA4 manuals (WMMA) describe them.
+//! MFMA and WMMA, against AMD's Matrix Instruction Calculator for the layouts and `cbsz`, and
+//! the CDNA4 manual (7.1.6) and the RDNA3 and RDNA4 manuals (WMMA) for the other modifiers.
 
 use crate::{assert_same, wave_sizes};
 use half::{bf16, f16};
