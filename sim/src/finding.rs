@@ -100,6 +100,8 @@ pub struct Origin {
     pub workgroup: [u32; 3],
     /// The work-item's position in its workgroup. For what a whole wave does, its first lane.
     pub work_item: [u32; 3],
+    /// Whether only the wave is known, so that `work_item` is just the first of that wave.
+    pub is_wave: bool,
     /// The instruction's address in the code object, as a disassembler shows it.
     pub pc: u64,
     /// The instruction's text.
@@ -112,7 +114,8 @@ pub struct Origin {
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "work-item {:?} of workgroup {:?}", self.work_item, self.workgroup)?;
+        let wave = if self.is_wave { "the wave of " } else { "" };
+        write!(f, "{wave}work-item {:?} of workgroup {:?}", self.work_item, self.workgroup)?;
         if let (Some(file), Some(line)) = (&self.file, self.line) {
             write!(f, " at {file}:{line}")?;
         }

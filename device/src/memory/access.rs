@@ -31,6 +31,11 @@ pub(super) const fn largest_piece(dividing: usize) -> usize {
 /// Both must be valid for a `T`, and aligned to `piece` unless `access` says not.
 #[inline]
 pub(super) unsafe fn copy_in_pieces<T>(access: Access, piece: usize, from: *const T, to: *mut T) {
+    // LLVM would hoist the access out of a loop of one pass, and lose its source line.
+    if size_of::<T>() == piece {
+        // SAFETY: the piece is the whole `T`.
+        return unsafe { arch::copy_piece(access, piece, from.cast(), to.cast()) };
+    }
     for i in 0..size_of::<T>() / piece {
         // SAFETY: the piece lies within a `T`, and is as aligned as `access` says.
         unsafe {

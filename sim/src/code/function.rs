@@ -2,9 +2,12 @@
 
 use super::{Action, Class, Op, control, memory};
 use crate::FindingKind;
+use crate::check::Notes;
 use crate::isa::registers::V0;
 use crate::isa::syntax::{Place, Statement};
 use crate::isa::{self, Context, Decoded};
+use std::sync::OnceLock;
+use wavesmith_object::CodeObject;
 use wavesmith_toolchain::Disassembler;
 
 pub(super) const PAST_END: &str = "the wave ran past the end of its function";
@@ -15,6 +18,7 @@ pub(crate) struct Function {
     texts: Vec<Box<str>>,
     /// How many rows of vector registers its operands reach.
     pub(crate) rows: usize,
+    notes: OnceLock<Notes>,
 }
 
 impl Function {
@@ -26,7 +30,8 @@ impl Function {
         disassembler: &mut Disassembler,
         mut context: Context,
     ) -> Self {
-        let mut function = Self { ops: Vec::new(), texts: Vec::new(), rows: V0.into() };
+        let mut function =
+            Self { ops: Vec::new(), texts: Vec::new(), rows: V0.into(), notes: OnceLock::new() };
         let mut offset = 0;
         while offset < code.len() {
             let pc = start + offset as u32;
@@ -73,6 +78,11 @@ impl Function {
     /// The instruction that starts at an image address.
     pub(crate) fn index_of(&self, pc: u32) -> Option<usize> {
         self.ops.binary_search_by_key(&pc, |op| op.pc).ok()
+    }
+
+    /// What the sanitizer needs to know, worked out when it first asks.
+    pub(crate) fn notes(&self, object: &CodeObject) -> &Notes {
+        self.notes.get_or_init(|| Notes::new(self, object))
     }
 
     pub(crate) fn text(&self, index: usize) -> &str {

@@ -26,7 +26,7 @@ pub(crate) struct Dispatch<'a> {
     pub(crate) wave_size: u32,
     pub(crate) lds_bytes: u32,
     pub(crate) scratch_bytes: u32,
-    pub(super) entry: (&'a Function, usize),
+    pub(crate) entry: (&'a Function, usize),
     /// The dispatch packet, then the arguments.
     segment: Arc<Allocation>,
     user_registers: Vec<u32>,
@@ -106,6 +106,11 @@ impl<'a> Dispatch<'a> {
     /// The lanes of a wave that hold work-items.
     pub(crate) fn lanes(&self, wave: u32) -> u64 {
         u64::MAX >> (64 - (self.group_items() - wave * self.wave_size).min(self.wave_size))
+    }
+
+    /// The function and index of an instruction that a wave has reached.
+    pub(crate) fn instruction(&self, pc: u32) -> Option<(&'a Function, usize)> {
+        self.program.locate(pc.into(), self.wave_size).ok().flatten()
     }
 
     fn arguments_address(&self) -> u64 {

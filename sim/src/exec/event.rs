@@ -26,6 +26,9 @@ pub(crate) struct Event {
 pub(crate) type Step<T = ()> = Result<T, Box<Event>>;
 
 impl Site {
+    /// The lane of an access of which only the wave was recorded.
+    pub(crate) const ANY_LANE: u32 = 64;
+
     pub(crate) fn in_lane(self, lane: u32) -> Self {
         Self { lane: lane as u8, ..self }
     }
@@ -36,12 +39,14 @@ impl Site {
     }
 
     fn origin(self, dispatch: &Dispatch<'_>, lines: &Lines<'_>) -> Origin {
-        let item = u32::from(self.wave) * dispatch.wave_size + u32::from(self.lane);
-        let found = dispatch.program.locate(self.pc.into(), dispatch.wave_size).ok().flatten();
+        let item =
+            u32::from(self.wave) * dispatch.wave_size + u32::from(self.lane) % Self::ANY_LANE;
+        let found = dispatch.instruction(self.pc);
         let frame = lines.user_frame(self.pc.into());
         Origin {
             workgroup: super::dispatch::position(self.group, dispatch.workgroups),
             work_item: super::dispatch::position(item, dispatch.workgroup_size),
+            is_wave: u32::from(self.lane) == Self::ANY_LANE,
             pc: self.pc.into(),
             instruction: found.map_or("no instruction", |(function, at)| function.text(at)).into(),
             line: frame.as_ref().map(|frame| frame.line),

@@ -9,7 +9,7 @@ const REMEMBERED: usize = 16;
 
 /// The allocations that one worker has used lately, which spares it the address space's lock.
 #[derive(Default)]
-pub(super) struct Allocations {
+pub(crate) struct Allocations {
     recent: Vec<Arc<Allocation>>,
     oldest: usize,
 }
@@ -17,7 +17,7 @@ pub(super) struct Allocations {
 impl Allocations {
     /// The allocation that holds all of a range, and the range's offset in it.
     #[inline]
-    pub(super) fn find(&mut self, address: u64, len: u64) -> Option<(&Allocation, u64)> {
+    pub(crate) fn find(&mut self, address: u64, len: u64) -> Option<(&Allocation, u64)> {
         let known = self.recent.iter().position(|a| a.offset_of(address, len).is_some());
         let index = known.or_else(|| self.fetch(address, len))?;
         let allocation = &self.recent[index];

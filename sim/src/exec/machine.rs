@@ -8,6 +8,7 @@ use super::tally::Tally;
 use super::wave::{Status, Wave};
 use super::workgroup::Shared;
 use crate::FindingKind;
+use crate::check::{Checker, Note};
 use crate::code::{Action, Condition, Op};
 use crate::isa::registers::SCC;
 use crate::isa::vector::VectorOp;
@@ -34,6 +35,7 @@ pub(super) struct Machine<'w, 'a> {
     pub(super) local: &'w mut Local,
     pub(super) group: &'w mut Shared,
     pub(super) wave: &'w mut Wave<'a>,
+    pub(super) checker: Option<Checker<'w, 'a>>,
     pub(super) is_cdna: bool,
     pub(super) turn: Turn,
     /// The address of the instruction in hand.
@@ -42,7 +44,7 @@ pub(super) struct Machine<'w, 'a> {
     pub(super) spinning: bool,
 }
 
-impl Machine<'_, '_> {
+impl<'a> Machine<'_, 'a> {
     /// Runs the wave until it ends, waits or has had its turn. Returns the instructions run.
     pub(super) fn run(&mut self, buffers: &mut Buffers) -> Step<u64> {
         crate::simd::best(
@@ -54,9 +56,12 @@ impl Machine<'_, '_> {
     #[inline(always)]
     fn run_instructions(&mut self, buffers: &mut Buffers) -> Step<u64> {
         let (mut function, mut next) = (self.wave.function, self.wave.next);
-        let (mut steps, mut active_lanes) = (0, 0);
+        let (mut steps, mut active_lanes, mut notes) = (0, 0, self.notes());
         loop {
             let op = &function.ops[next];
+            if let Some(checker) = &mut self.checker {
+                checker.instruction(&notes[next], op.pc, self.wave.registers.exec());
+            }
             (next, steps, self.pc) = (next + 1, steps + 1, op.pc);
             self.local.tally.by_class[op.class as usize] += 1;
             if op.class.has_lanes() {
@@ -99,7 +104,7 @@ impl Machine<'_, '_> {
                 _ => continue,
             };
             self.jump(target)?;
-            (function, next) = (self.wave.function, self.wave.next);
+            (function, next, notes) = (self.wave.function, self.wave.next, self.notes());
             if steps >= self.turn.instructions {
                 break;
             }
@@ -126,11 +131,21 @@ impl Machine<'_, '_> {
 
     #[inline(never)]
     fn hazard(&mut self, hazard: Hazard) -> Step {
-        match hazard {
-            Hazard::Unsupported(what) => Err(self.unsupported(what)),
-            Hazard::Filler { reader: _reader, source: _source } => Ok(()),
-            Hazard::Leftover { row: _row, source: _source } => Ok(()),
+        match (hazard, &mut self.checker) {
+            (Hazard::Unsupported(what), _) => return Err(self.unsupported(what)),
+            (Hazard::Filler { reader, source }, Some(checker)) => checker.filler(reader, source),
+            (Hazard::Leftover { row, source }, Some(checker)) => {
+                checker.leftover(row, source, self.wave.registers.exec())
+            }
+            (_, None) => {}
         }
+        Ok(())
+    }
+
+    /// The sanitizer's notes on the wave's function, if it is on.
+    fn notes(&self) -> &'a [Note] {
+        let (function, object) = (self.wave.function, &self.dispatch.program.object);
+        if self.checker.is_some() { &function.notes(object).list } else { &[] }
     }
 
     #[inline(always)]
@@ -148,14 +163,22 @@ impl Machine<'_, '_> {
         match op.action {
             Action::Barrier { signal, wait } => {
                 if signal {
-                    self.wave.signalled = Some(op.pc);
+                    self.wave.signalled = true;
+                    if let Some(checker) = &mut self.checker {
+                        checker.signal(self.wave.registers.exec());
+                    }
                 }
-                if wait && self.wave.signalled.is_some() {
+                if wait && self.wave.signalled {
                     self.wave.status = Status::AtBarrier;
                 }
             }
             Action::Sleep => self.spin(),
-            Action::End => self.wave.status = Status::Ended,
+            Action::End => {
+                self.wave.status = Status::Ended;
+                if let Some(checker) = &mut self.checker {
+                    checker.arrive();
+                }
+            }
             Action::Fail(kind, ref why) => return Err(self.site().event(kind, &**why)),
             _ => {}
         }
@@ -170,6 +193,9 @@ impl Machine<'_, '_> {
             let message = format!("no instruction of this code object starts at {address:#x}");
             return Err(self.site().event(FindingKind::IllegalInstruction, message));
         };
+        if let Some(checker) = &mut self.checker {
+            checker.jump();
+        }
         self.wave.registers.reserve(function.rows);
         (self.wave.function, self.wave.next) = (function, index);
         Ok(())

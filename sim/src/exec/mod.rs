@@ -15,5 +15,8 @@ mod wave;
 mod worker;
 mod workgroup;
 
+pub(crate) use access::{Access, Run};
 pub(crate) use dispatch::Dispatch;
+pub(crate) use event::{Event, Site};
+pub(crate) use global::Allocations;
 pub(crate) use scheduler::run;

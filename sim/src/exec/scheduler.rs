@@ -3,8 +3,10 @@
 use super::Dispatch;
 use super::event::Event;
 use super::worker::Worker;
+use crate::check::{Findings, Sanitizer};
 use crate::error::{Error, Result};
 use crate::{Counters, Report, Resources};
+use std::cell::LazyCell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -36,6 +38,7 @@ struct Queue {
     exhausted: u32,
     fault: Option<Box<Event>>,
     counters: Counters,
+    findings: Findings,
 }
 
 pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Report> {
@@ -50,13 +53,14 @@ pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Report> {
     };
     let threads = if options.shuffle.is_some() { 1 } else { options.threads.unwrap_or(*CORES) };
     let threads = threads.min(scheduler.residency.min(scheduler.total) as usize);
-    let mut first = Worker::new(dispatch, &scheduler);
+    let sanitizer = options.checks.then(|| Sanitizer::new(dispatch));
+    let worker = || Worker::new(dispatch, &scheduler, sanitizer.as_ref());
+    let mut first = worker();
     let unfinished = first.run(SOLO_INSTRUCTIONS);
     thread::scope(|scope| {
         for _ in (1..threads).filter(|_| unfinished) {
             // If the system has no more threads, the ones that exist do the work.
-            let _ = thread::Builder::new()
-                .spawn_scoped(scope, || Worker::new(dispatch, &scheduler).finish());
+            let _ = thread::Builder::new().spawn_scoped(scope, || worker().finish());
         }
         first.finish();
     });
@@ -66,8 +70,10 @@ pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Report> {
 
 fn report(dispatch: &Dispatch<'_>, queue: Queue) -> Result<Report> {
     let (object, kernel) = (&dispatch.program.object, dispatch.kernel);
+    let lines = LazyCell::new(|| object.lines());
+    let warnings = queue.findings.warnings.into_iter();
     if let Some(fault) = queue.fault {
-        return Err(Error::Fault(Box::new(fault.into_finding(dispatch, &object.lines()))));
+        return Err(Error::Fault(Box::new(fault.into_finding(dispatch, &lines))));
     }
     let dynamic_lds_bytes = dispatch.lds_bytes - kernel.descriptor.lds_bytes;
     Ok(Report {
@@ -85,7 +91,7 @@ fn report(dispatch: &Dispatch<'_>, queue: Queue) -> Result<Report> {
             occupancy: kernel.occupancy(object.arch(), dispatch.group_items(), dynamic_lds_bytes),
         },
         counters: queue.counters,
-        warnings: Vec::new(),
+        warnings: warnings.map(|warning| warning.into_finding(dispatch, &lines)).collect(),
     })
 }
 
@@ -142,8 +148,10 @@ impl Scheduler {
         self.stopped.load(Relaxed)
     }
 
-    pub(super) fn submit(&self, counters: Counters) {
-        self.queue().counters += counters;
+    pub(super) fn submit(&self, counters: Counters, findings: Findings) {
+        let mut queue = self.queue();
+        queue.counters += counters;
+        queue.findings.merge(findings);
     }
 }
 

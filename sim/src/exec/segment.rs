@@ -148,10 +148,22 @@ impl Machine<'_, '_> {
             }
         }
         match space {
-            Space::Global => self.global(op, effect, access, staging),
-            Space::Lds => self.lds(effect, access, staging),
-            Space::Scratch => self.scratch(effect, access, staging),
+            Space::Global => {}
+            Space::Lds => self.within(self.dispatch.lds_bytes, space, effect, access)?,
+            Space::Scratch => self.within(self.dispatch.scratch_bytes, space, effect, access)?,
         }
+        if let Some(checker) = &mut self.checker {
+            checker.before((op, effect), space, access, &mut self.local.allocations);
+        }
+        match space {
+            Space::Global => self.global(op, effect, access, staging)?,
+            Space::Lds => self.lds(effect, access, staging),
+            Space::Scratch => self.scratch(effect, access, staging)?,
+        }
+        if let Some(checker) = &mut self.checker {
+            checker.after((op, effect), space, access);
+        }
+        Ok(())
     }
 
     fn global(
@@ -224,8 +236,7 @@ impl Machine<'_, '_> {
         Err(self.site().in_lane(lane).event(FindingKind::OutOfBounds, message).at(space, address))
     }
 
-    fn lds(&mut self, effect: &Effect, access: &Access<'_>, staging: &mut Staging) -> Step {
-        self.within(self.dispatch.lds_bytes, Space::Lds, effect, access)?;
+    fn lds(&mut self, effect: &Effect, access: &Access<'_>, staging: &mut Staging) {
         let lds: &mut [u8] = bytemuck::cast_slice_mut(&mut self.group.lds);
         for run in access.runs {
             let data = staging.of(run.lane, run.lanes, access.bytes);
@@ -237,11 +248,9 @@ impl Machine<'_, '_> {
         counters.lds_bytes += access.total_bytes();
         counters.lds_bank_conflicts +=
             bank_conflicts(access, banks, matches!(effect, Effect::Atomic { .. }));
-        Ok(())
     }
 
     fn scratch(&mut self, effect: &Effect, access: &Access<'_>, staging: &mut Staging) -> Step {
-        self.within(self.dispatch.scratch_bytes, Space::Scratch, effect, access)?;
         let loads = match effect {
             Effect::Atomic { .. } => return Err(self.unsupported("atomics on scratch")),
             _ => matches!(effect, Effect::Load { .. }),
@@ -279,6 +288,9 @@ impl Machine<'_, '_> {
             let found = self.local.allocations.find(address, needed);
             let (allocation, offset) = found
                 .ok_or_else(|| stray(site, &format!("this {len}-byte scalar load"), address))?;
+            if let Some(checker) = &mut self.checker {
+                checker.scalar_load(allocation, offset, len, load.coherent);
+            }
             allocation.read(offset, &mut bytemuck::cast_slice_mut(&mut words)[..len as usize]);
             if load.coherent && self.wave.polls.observe(address, words[0]) {
                 self.spin();

@@ -22,8 +22,8 @@ pub(super) struct Wave<'a> {
     /// Its number in the workgroup.
     pub(super) index: u8,
     pub(super) status: Status,
-    /// The address of the barrier that it has signalled, until the others have too.
-    pub(super) signalled: Option<u32>,
+    /// Whether it has signalled a barrier that the others have yet to.
+    pub(super) signalled: bool,
     pub(super) polls: Polls,
 }
 
@@ -36,7 +36,7 @@ impl<'a> Wave<'a> {
             next: 0,
             index,
             status: Status::Ended,
-            signalled: None,
+            signalled: false,
             polls: Polls::default(),
         }
     }
@@ -45,7 +45,7 @@ impl<'a> Wave<'a> {
         dispatch.initialize(&mut self.registers, group, self.index.into());
         self.scratch.clear();
         (self.function, self.next) = dispatch.entry;
-        (self.status, self.signalled, self.polls) = (Status::Ready, None, Polls::default());
+        (self.status, self.signalled, self.polls) = (Status::Ready, false, Polls::default());
     }
 
     /// The instruction at `pc`, as run by the first lane that is on.

@@ -11,6 +11,7 @@ use super::segment::Buffers;
 use super::wave::Status;
 use super::workgroup::Workgroup;
 use crate::FindingKind;
+use crate::check::{Checker, Findings, Sanitizer};
 
 /// The instructions that a wave runs before the next has a turn.
 const TURN_INSTRUCTIONS: u64 = 4096;
@@ -20,10 +21,15 @@ const PATIENCE_ROUNDS: u32 = 4;
 const PATIENCE_INSTRUCTIONS: u64 = 1 << 20;
 /// What a wave's turn costs of the budget when all are spinning, so that a deadlock shows soon.
 const SPIN_COST: u64 = 256;
+/// How far each workgroup runs on after a fault.
+const WIND_DOWN_INSTRUCTIONS: u64 = 1 << 16;
+const WIND_DOWN_SPINS: u64 = 64;
 
 pub(super) struct Worker<'a> {
     dispatch: &'a Dispatch<'a>,
     scheduler: &'a Scheduler,
+    sanitizer: Option<&'a Sanitizer<'a>>,
+    findings: Findings,
     resident: Vec<Workgroup<'a>>,
     spare: Vec<Workgroup<'a>>,
     local: Local,
@@ -53,10 +59,16 @@ struct Round {
 }
 
 impl<'a> Worker<'a> {
-    pub(super) fn new(dispatch: &'a Dispatch<'a>, scheduler: &'a Scheduler) -> Self {
+    pub(super) fn new(
+        dispatch: &'a Dispatch<'a>,
+        scheduler: &'a Scheduler,
+        sanitizer: Option<&'a Sanitizer<'a>>,
+    ) -> Self {
         Self {
             dispatch,
             scheduler,
+            sanitizer,
+            findings: Findings::default(),
             resident: Vec::new(),
             spare: Vec::new(),
             local: Local::default(),
@@ -70,7 +82,7 @@ impl<'a> Worker<'a> {
     pub(super) fn finish(mut self) {
         self.run(u64::MAX);
         self.wind_down();
-        self.scheduler.submit(self.local.tally.finish(self.dispatch.wave_size));
+        self.scheduler.submit(self.local.tally.finish(self.dispatch.wave_size), self.findings);
     }
 
     /// Works for about this many instructions, and says whether work is left.
@@ -135,7 +147,12 @@ impl<'a> Worker<'a> {
         if group.waves[wave].status != Status::Ready {
             return Ok(());
         }
+        let site = group.waves[wave].site(group.shared.index, 0);
+        let checker = self
+            .sanitizer
+            .map(|all| Checker::new(all, &mut group.checks, &mut self.findings, site));
         let mut machine = Machine {
+            checker,
             dispatch: self.dispatch,
             local: &mut self.local,
             group: &mut group.shared,
@@ -146,13 +163,16 @@ impl<'a> Worker<'a> {
             spinning: false,
         };
         let outcome = machine.run(&mut self.buffers);
-        round.instructions += outcome.inspect_err(|_| machine.wave.status = Status::Ended)?;
+        if outcome.is_err() {
+            machine.wave.status = Status::Ended;
+        }
+        round.instructions += outcome.as_ref().unwrap_or(&0);
         round.turns += 1;
         round.spins += u64::from(machine.spinning);
         if group.open_barrier() {
             self.local.tally.counters.barriers += 1;
         }
-        Ok(())
+        self.findings.error.take().map_or(outcome.map(drop), Err)
     }
 
     /// After a round in which no workgroup ended: lets another in, or gives up, when it is time.
@@ -198,13 +218,20 @@ impl<'a> Worker<'a> {
         sites.next().map_or(Ok(()), |site| Err(site.event(FindingKind::NeverEnds, message)))
     }
 
-    /// After a fault, lets each wave reach its next loop or barrier, so that a panic that one was
-    /// recording is recorded whole.
+    /// After a fault, runs the resident waves a little longer, unchecked. The fault may follow from
+    /// a panic, which the host would rather report, and which is not recorded until its wave ends.
     fn wind_down(&mut self) {
+        self.sanitizer = None;
+        let turn = Turn { instructions: TURN_INSTRUCTIONS, anywhere: false };
         for group in 0..self.resident.len() {
-            for wave in 0..self.resident[group].waves.len() {
-                let turn = Turn { instructions: 0, anywhere: false };
-                let _ = self.turn(group, wave, turn, &mut Round::default());
+            let mut round = Round::default();
+            while round.instructions < WIND_DOWN_INSTRUCTIONS
+                && round.spins < WIND_DOWN_SPINS
+                && !self.resident[group].has_ended()
+            {
+                for wave in 0..self.resident[group].waves.len() {
+                    let _ = self.turn(group, wave, turn, &mut round);
+                }
             }
         }
     }

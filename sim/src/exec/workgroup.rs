@@ -3,11 +3,13 @@
 use super::Dispatch;
 use super::dispatch::position;
 use super::wave::{Status, Wave};
+use crate::check::GroupChecks;
 use crate::memory::GARBAGE;
 
 pub(super) struct Workgroup<'a> {
     pub(super) waves: Vec<Wave<'a>>,
     pub(super) shared: Shared,
+    pub(super) checks: GroupChecks,
 }
 
 /// What the waves of a workgroup have in common.
@@ -22,12 +24,19 @@ impl<'a> Workgroup<'a> {
     pub(super) fn new(dispatch: &Dispatch<'a>) -> Self {
         let waves = (0..dispatch.waves_per_group()).map(|index| Wave::new(dispatch, index as u8));
         let lds = vec![0; dispatch.lds_bytes.div_ceil(4) as usize];
-        Self { waves: waves.collect(), shared: Shared { index: 0, lds } }
+        Self {
+            waves: waves.collect(),
+            shared: Shared { index: 0, lds },
+            checks: GroupChecks::default(),
+        }
     }
 
     pub(super) fn start(&mut self, dispatch: &Dispatch<'a>, index: u32) {
         self.shared.index = index;
         self.shared.lds.fill(GARBAGE);
+        if dispatch.options.checks {
+            self.checks.start(self.waves.len());
+        }
         let id = position(index, dispatch.workgroups);
         self.waves.iter_mut().for_each(|wave| wave.start(dispatch, id));
     }
@@ -38,16 +47,17 @@ impl<'a> Workgroup<'a> {
 
     /// Lets the waves go on if all that are left have signalled the barrier, and says if it did.
     pub(super) fn open_barrier(&mut self) -> bool {
-        let arrived = |wave: &Wave<'_>| wave.signalled.is_some() || wave.status == Status::Ended;
+        let arrived = |wave: &Wave<'_>| wave.signalled || wave.status == Status::Ended;
         if !self.waves.iter().all(arrived) || self.has_ended() {
             return false;
         }
         for wave in &mut self.waves {
-            wave.signalled = None;
+            wave.signalled = false;
             if wave.status == Status::AtBarrier {
                 wave.status = Status::Ready;
             }
         }
+        self.checks.open_barrier();
         true
     }
 }

@@ -11,7 +11,6 @@ pub(crate) struct Atomic {
     pub(crate) apply: fn(u64, u64, u64) -> u64,
     pub(crate) bytes: u32,
     pub(crate) operands: u16,
-    #[allow(dead_code, reason = "for the sanitizer")]
     pub(crate) is_float: bool,
 }
 

@@ -1,0 +1,91 @@
+//! Barriers: the order that they give, and the ways to misuse them.
+
+use super::clock::{Clock, Tree};
+use super::{Checker, GroupChecks};
+use crate::FindingKind;
+use crate::exec::Site;
+
+/// What the waves that have reached the barrier, or ended, bring to it.
+#[derive(Default)]
+pub(super) struct Barrier {
+    first: Option<Site>,
+    clock: Clock,
+    /// A device fence on one side of a barrier serves an atomic of any wave on the other side.
+    to_device: Option<Clock>,
+    from_device: Tree,
+}
+
+impl Checker<'_, '_> {
+    /// The wave signals the barrier with these lanes on.
+    pub(crate) fn signal(&mut self, exec: u64) {
+        let site = self.site.in_lane(exec.trailing_zeros() % 64);
+        let first = *self.group.barrier.first.get_or_insert(site);
+        if first.pc != site.pc {
+            self.findings.add(true, FindingKind::BarrierMismatch, site, &|event| {
+                event.other = Some(first);
+                event.message = "two waves of one workgroup meet at different barriers; \
+                                 every wave must pass the same barriers in the same order"
+                    .into();
+            });
+        }
+        let missing = self.sanitizer.dispatch.lanes(site.wave.into()) & !exec;
+        if missing != 0 {
+            let site = site.in_lane(missing.trailing_zeros());
+            self.findings.add(false, FindingKind::DivergentBarrier, site, &|event| {
+                event.message = format!(
+                    "{} lanes of a wave are off at a barrier, which is harmless only if they have \
+                     returned; move the barrier out of the divergent branch",
+                    missing.count_ones()
+                );
+            });
+        }
+        self.arrive();
+        if self.sanitizer.is_foreign {
+            self.hold_back_lds_stores();
+        }
+    }
+
+    /// The wave reaches the barrier, or ends and so no longer holds it up.
+    pub(crate) fn arrive(&mut self) {
+        let order = &mut self.group.waves[usize::from(self.site.wave)].order;
+        let barrier = &mut self.group.barrier;
+        barrier.clock.join(&order.advance(self.site.wave));
+        barrier.from_device.join(&order.from_device);
+        if let Some((clock, _)) = &order.to_device {
+            barrier.to_device.get_or_insert_default().join(clock);
+        }
+        order.to_group = None;
+    }
+
+    /// A barrier instruction does not order the stores that have not been waited for.
+    fn hold_back_lds_stores(&mut self) {
+        let index = self.site.wave;
+        let wave = &self.group.waves[usize::from(index)];
+        for pc in wave.waits.lds_stores() {
+            self.group.lds.retain(|record| {
+                if record.wave == index && record.pc == pc {
+                    record.epoch = wave.order.clock.local[usize::from(index)];
+                }
+                true
+            });
+        }
+    }
+}
+
+impl GroupChecks {
+    /// Every wave has arrived.
+    pub(crate) fn open_barrier(&mut self) {
+        let barrier = &mut self.barrier;
+        barrier.first = None;
+        for order in self.waves.iter_mut().map(|wave| &mut wave.order) {
+            order.clock.join(&barrier.clock);
+            order.from_device.join(&barrier.from_device);
+            if let Some(released) = &barrier.to_device {
+                let (clock, exported) = order.to_device.get_or_insert_default();
+                clock.join(released);
+                *exported = None;
+            }
+        }
+        self.lds.retain(|record| record.epoch > barrier.clock.local[usize::from(record.wave)]);
+    }
+}

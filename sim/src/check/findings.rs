@@ -1,0 +1,47 @@
+//! What one worker's checks have found.
+
+use crate::FindingKind;
+use crate::exec::{Event, Site};
+
+const MAX_WARNINGS: usize = 32;
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// The first error. The wave goes on to the end of its turn, and then the launch stops.
+    pub(crate) error: Option<Box<Event>>,
+    pub(crate) warnings: Vec<Event>,
+}
+
+impl Findings {
+    /// Records an error, or a warning unless its instruction has one of that kind already.
+    #[cold]
+    pub(super) fn add(
+        &mut self,
+        is_error: bool,
+        kind: FindingKind,
+        site: Site,
+        describe: &dyn Fn(&mut Event),
+    ) {
+        let is_new = if is_error { self.error.is_none() } else { self.has_room_for(kind, site) };
+        if is_new {
+            let mut event = site.event(kind, "");
+            describe(&mut event);
+            if is_error { self.error = Some(event) } else { self.warnings.push(*event) }
+        }
+    }
+
+    fn has_room_for(&self, kind: FindingKind, site: Site) -> bool {
+        let is_known = |known: &Event| known.kind == kind && known.site.pc == site.pc;
+        self.warnings.len() < MAX_WARNINGS && !self.warnings.iter().any(is_known)
+    }
+
+    /// Takes another worker's warnings, and keeps them all in the order of the code.
+    pub(crate) fn merge(&mut self, other: Self) {
+        for warning in other.warnings {
+            if self.has_room_for(warning.kind, warning.site) {
+                self.warnings.push(warning);
+            }
+        }
+        self.warnings.sort_by_key(|warning| warning.site.pc);
+    }
+}
