@@ -1,7 +1,7 @@
 //! Points on a stream, to wait for and to time.
 
 use crate::driver::{Command, Handle, Owned, Target};
-use crate::order::{Mark, Queue};
+use crate::order::{Marks, Queue};
 use crate::{Error, Result, Stream, graph};
 use std::{fmt, sync::Arc, time::Duration};
 
@@ -21,7 +21,7 @@ pub struct Event {
     _event: Owned,
     queue: Arc<Queue>,
     /// The work that comes before it.
-    marks: Vec<Mark>,
+    marks: Marks,
 }
 
 impl Stream {

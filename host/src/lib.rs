@@ -48,6 +48,7 @@ mod transfer;
 
 pub use buffer::{Buffer, HostBuffer, Slice, SliceMut, storage};
 pub use device::{Backend, Device, Properties};
+pub use driver::hip::HipRuntime;
 pub use error::{DriverError, Error, Result};
 pub use event::Event;
 pub use graph::Graph;

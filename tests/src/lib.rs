@@ -4,6 +4,7 @@ pub mod clang;
 pub mod kernels;
 pub mod reference;
 pub mod rig;
+pub mod stand_in;
 pub mod tools;
 
 use std::path::{Path, PathBuf};

@@ -27,6 +27,17 @@ impl<T: Element> HostBuffer<T> {
     /// assert_eq!(pinned.as_slice()?, [1, 2, 3]);
     /// # Ok::<(), wavesmith::Error>(())
     /// ```
+    ///
+    /// Nothing can write it under the borrow:
+    ///
+    /// ```compile_fail,E0502
+    /// # let gpu = wavesmith::Device::open()?;
+    /// let mut pinned = gpu.pinned::<u32>(3)?;
+    /// let seen = pinned.as_slice()?;
+    /// pinned.fill(1)?;
+    /// println!("{seen:?}");
+    /// # Ok::<(), wavesmith::Error>(())
+    /// ```
     pub fn as_slice(&self) -> Result<&[T]> {
         self.wait(false)?;
         // SAFETY: the host can reach this memory, its writes have finished, no graph holds it, and

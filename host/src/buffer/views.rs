@@ -88,7 +88,13 @@ impl<T: Element, S: Writable> Buffer<T, S> {
         unsafe { Ok((self.part(..middle)?, self.part(middle..)?)) }
     }
 
-    /// Like [`Self::cast`], for writing.
+    /// Like [`Self::cast`], for writing. Any bytes must be a `T`, so `bool` has none:
+    ///
+    /// ```compile_fail,E0277
+    /// let mut flags = wavesmith::Device::open()?.zeros::<bool>(4)?;
+    /// flags.cast_mut::<u8>()?.fill(2)?;
+    /// # Ok::<(), wavesmith::Error>(())
+    /// ```
     pub fn cast_mut<U: Element + Pod>(&mut self) -> Result<SliceMut<'_, U>>
     where
         T: Pod,

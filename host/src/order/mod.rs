@@ -9,5 +9,5 @@ mod queue;
 mod resource;
 mod uses;
 
-pub(crate) use queue::{Mark, OpenQueue, Queue};
+pub(crate) use queue::{Marks, OpenQueue, Queue};
 pub(crate) use resource::{Access, Backing, Resource, Span};

@@ -4,6 +4,7 @@ use crate::driver::{Command, Driver, Handle, Object, Owned, Target};
 use crate::record::Record;
 use crate::{Error, Result};
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 use std::io::{Write, stderr};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
@@ -49,6 +50,8 @@ pub(crate) struct Mark {
     queue: Weak<Queue>,
     tick: u64,
 }
+
+pub(crate) type Marks = SmallVec<[Mark; 8]>;
 
 /// A queue that can be given work. Once this is dropped all its work has run, and those who still
 /// hold the queue never touch the stream, which its lender may have destroyed.
@@ -200,13 +203,13 @@ impl Queue {
     }
 
     /// What `tick` waits for on other queues, as far as that has not been checked for failures.
-    fn upstream_of(&self, tick: u64) -> Vec<Mark> {
+    fn upstream_of(&self, tick: u64) -> Marks {
         let upstream = &self.state.lock().upstream;
         upstream.iter().filter(|(_, since)| *since <= tick).map(|(mark, _)| mark.clone()).collect()
     }
 
     /// The end of this queue, and all that it waits for. Whatever is submitted next follows them.
-    pub(crate) fn marks(self: &Arc<Self>) -> Vec<Mark> {
+    pub(crate) fn marks(self: &Arc<Self>) -> Marks {
         let mut marks = self.upstream_of(u64::MAX);
         marks.push(Mark { queue: Arc::downgrade(self), tick: self.queued.load(SeqCst) });
         marks
@@ -234,7 +237,8 @@ impl Queue {
         let mut marker = other.marker.lock();
         if other.finished.load(SeqCst) >= tick {
             // There is nothing to wait for, only failures to pass on.
-            self.follow(&[other.upstream_of(tick), vec![needed]].concat());
+            self.follow(&other.upstream_of(tick));
+            self.follow(&[needed]);
             return Ok(());
         }
         let event = match &mut *marker {
@@ -287,7 +291,10 @@ impl std::ops::Deref for OpenQueue {
 
 impl Drop for OpenQueue {
     fn drop(&mut self) {
-        self.drain(self.queued.load(SeqCst));
+        if self.drain(self.queued.load(SeqCst)) {
+            // Nobody will ask this queue again, and until it is settled its buffers keep it.
+            let _ = self.reach_marks(&self.upstream_of(u64::MAX));
+        }
         // Let the threads that saw unfinished work get out of the driver.
         drop(self.inspecting.lock());
         drop(self.marker.lock());

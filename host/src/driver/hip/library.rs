@@ -3,7 +3,8 @@
 use super::sys::{self, Functions, PROPERTY_LAYOUTS, PropertyLayout};
 use crate::{Error, Result};
 use libloading::os::unix::{self, RTLD_LAZY, RTLD_LOCAL};
-use std::{env, ffi::c_int, path::PathBuf, sync::OnceLock};
+use std::path::{Path, PathBuf};
+use std::{env, ffi::c_int, fmt, sync::OnceLock};
 
 /// Newest first. The unversioned link comes only with the development package.
 const NAMES: [&str; 4] =
@@ -25,6 +26,43 @@ pub(super) struct Runtime {
     pub(super) library: Library,
     pub(super) get_properties: sys::hipGetDeviceProperties,
     pub(super) layout: &'static PropertyLayout,
+    path: PathBuf,
+    version: [u32; 3],
+}
+
+/// The HIP library that devices are opened with.
+///
+/// ```
+/// match wavesmith::HipRuntime::load() {
+///     Ok(hip) => println!("HIP {:?} from {}", hip.version(), hip.library().display()),
+///     Err(error) => println!("{error}"),
+/// }
+/// ```
+#[derive(Clone, Copy)]
+pub struct HipRuntime(&'static Runtime);
+
+impl HipRuntime {
+    /// Finds and loads it, once for the process. This needs no GPU.
+    pub fn load() -> Result<Self> {
+        Runtime::get().map(Self)
+    }
+
+    /// The path that it was opened by, or its bare name if the system's loader found it.
+    pub fn library(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// HIP's major, minor and patch numbers, which need not be those of the ROCm release.
+    #[doc(alias = "hipRuntimeGetVersion")]
+    pub fn version(&self) -> [u32; 3] {
+        self.0.version
+    }
+}
+
+impl fmt::Debug for HipRuntime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("HipRuntime").field(&self.library()).field(&self.version()).finish()
+    }
 }
 
 impl Runtime {
@@ -49,7 +87,7 @@ impl Runtime {
         Err(Error::NoLibrary { tried })
     }
 
-    fn load(path: &PathBuf) -> Result<Self, Box<dyn std::error::Error>> {
+    fn load(path: &Path) -> Result<Self, Box<dyn std::error::Error>> {
         // SAFETY: a library of this name is HIP, whose functions have the signatures in `sys`.
         unsafe {
             let library = &*Box::leak(Box::new(libloading::Library::new(path)?));
@@ -65,7 +103,8 @@ impl Runtime {
                 .ok_or("it lacks hipGetDeviceProperties")?;
             let explain = |call, code| (call, super::call::remedy(code));
             let library = Library { functions: Functions::resolve(library)?, explain };
-            Ok(Self { library, get_properties, layout })
+            let version = [major, minor, version % 100_000].map(c_int::unsigned_abs);
+            Ok(Self { library, get_properties, layout, path: path.into(), version })
         }
     }
 }

@@ -12,6 +12,7 @@ mod sys;
 use super::{Command, Driver, Handle, MemoryKind, Object, Program, Target};
 use crate::{CodeObject, Error, Properties, Result};
 use call::{Current, call};
+pub use library::HipRuntime;
 use library::{Library, Runtime};
 use parking_lot::{Mutex, RwLock};
 use std::{ffi::c_void, ptr::null_mut, sync::Arc, time::Duration};
