@@ -31,6 +31,7 @@ where
     let answer: Vec<_> = input.chunks(span).flat_map(|span| expected(operation, span)).collect();
     let data = rig.upload(&convert(&input));
     let report = rig.run(kernel, [2], [256], &[&data]);
+    assert_eq!(report.warnings, []);
     assert_same(&rig.download(&data), &convert(&answer), &format!("{kernel} on {}", report.arch));
 }
 

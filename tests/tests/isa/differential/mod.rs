@@ -69,7 +69,9 @@ fn failures(clang: &Clang, batch: u64) -> Vec<String> {
             run.unwrap()(input.as_ptr(), expected.as_mut_ptr());
         }
         let launch = rig.try_run(name, [1], [WORK_ITEMS as u32], &[&on_input, &out]);
-        launch.map_err(|error| error.to_string())?;
+        if let Some(warning) = launch.map_err(|error| error.to_string())?.warnings.first() {
+            return Err(warning.to_string());
+        }
         for (at, (actual, expected)) in rig.download(&out).into_iter().zip(expected).enumerate() {
             let (variable, item) = (at / WORK_ITEMS, at % WORK_ITEMS);
             if !results[variable].same(actual, expected) {
