@@ -83,11 +83,11 @@ pub(crate) fn arrange_a<T: Pod>(format: Format, elements: T) -> T {
 #[inline]
 pub(crate) unsafe fn multiply<T, Sums>(format: Format, a: &[T], b: &[T], sums: &mut Sums) {
     let (len, sums) = (a.len(), core::ptr::from_mut(sums).cast::<u8>());
-    let mut done = 0;
+    // The loop unrolls only if its step is the same throughout.
+    let (mut done, has_pair) = (0, len.is_multiple_of(8));
     while done < len {
         super::link::unroll(0);
         let (a, b) = (a[done..].as_ptr().cast::<u8>(), b[done..].as_ptr().cast::<u8>());
-        let has_pair = len - done >= 8;
         // SAFETY: the caller's contract, and each instruction reads the count given beside it.
         (_, done) = unsafe {
             match format {
