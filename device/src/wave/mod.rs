@@ -103,11 +103,9 @@ pub fn is_first() -> bool {
 #[inline]
 #[doc(alias = "__match_any_sync")]
 pub fn peers(value: u32, bits: u32) -> LaneMask {
-    (0..bits.min(u32::BITS)).fold(active(), |peers, bit| {
-        // All ones where the bit is set, so that there is no choice to make.
-        let spread = (value << (31 - bit)) as i32 >> 31;
-        peers & !(ballot(spread != 0) ^ LaneMask(spread as arch::Mask))
-    })
+    let others = (0..bits.min(u32::BITS))
+        .fold(LaneMask::NONE, |others, bit| others | LaneMask(arch::lanes_differing(value, bit)));
+    active() & !others
 }
 
 /// One lane's `value`. `lane` is taken from the first active lane, modulo [`WAVE_SIZE`]; to read

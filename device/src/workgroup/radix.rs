@@ -57,19 +57,22 @@ pub fn radix_rank<const N: usize>(
     }
     wave::barrier();
 
-    let ranks: [u32; N] = array(|i| {
+    let counts: [u32; N] = array(|i| {
         let (peers, earlier) = (wave::peers(digits[i], bits), counter(digits[i]).get());
         wave::barrier();
-        if peers.rank() == 0 {
-            counter(digits[i]).set(earlier.wrapping_add(peers.count() as u32));
+        // The last peer stores this sum, so LLVM cannot put it off and keep both terms.
+        let up_to_here = earlier.wrapping_add(peers.rank() as u32 + 1);
+        if (peers & !wave::LaneMask::below(wave::lane() + 1)).is_empty() {
+            counter(digits[i]).set(up_to_here);
         }
         wave::barrier();
-        earlier.wrapping_add(peers.rank() as u32)
+        up_to_here
     });
     barrier();
     counts_to_starts(scratch, radix, on_digit);
     barrier();
-    let positions = array(|i| ranks[i].wrapping_add(counter(digits[i]).get()) as usize);
+    let positions =
+        array(|i| counts[i].wrapping_add(counter(digits[i]).get()).wrapping_sub(1) as usize);
     barrier();
     positions
 }

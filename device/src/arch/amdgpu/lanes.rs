@@ -40,6 +40,28 @@ pub(crate) fn ballot(predicate: bool) -> Mask {
     wave_ballot(predicate)
 }
 
+link::link_ir!(
+    "lanes",
+    r#"
+define i32 @wavesmith.opaque(i32 %word) {
+  %same = call i32 asm "", "=v,0"(i32 %word) nounwind willreturn memory(none)
+  ret i32 %same
+}
+"#
+);
+
+/// Among the active lanes, those whose `word` differs from the caller's in one bit.
+#[inline]
+pub(crate) fn lanes_differing(word: u32, bit: u32) -> Mask {
+    unsafe extern "C" {
+        #[link_name = "wavesmith.opaque"]
+        safe fn opaque(word: i32) -> i32;
+    }
+    // All ones where the bit is set. LLVM would test the bit anew for each use.
+    let spread = opaque((word << (31 - bit)) as i32 >> 31);
+    ballot(spread != 0) ^ (spread as u32 as Mask).wrapping_mul(Mask::MAX / u32::MAX as Mask)
+}
+
 /// The bits of `mask` below the calling lane's.
 #[inline]
 pub(crate) fn count_below(mask: Mask) -> u32 {

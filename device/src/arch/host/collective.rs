@@ -12,6 +12,7 @@ pub(crate) const ROW_SIZE: usize = 1;
 
 gpu_only! {
     fn ballot(bool) -> Mask;
+    fn lanes_differing(u32, u32) -> Mask;
     fn count_below(Mask) -> u32;
     fn lane_id() -> u32;
     fn read_first_lane(u32) -> u32;

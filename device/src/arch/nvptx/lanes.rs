@@ -31,6 +31,27 @@ pub(crate) fn ballot(predicate: bool) -> Mask {
     vote(active(), predicate)
 }
 
+// In this form the driver's compiler tests a byte's bits with one instruction.
+link::link_ir!(
+    "lanes",
+    r#"
+define i32 @wavesmith.lanes_differing(i32 %lanes, i32 %word, i32 %bit) convergent {
+  %differing = call i32 asm sideeffect "{ .reg .pred p; and.b32 $0, $2, $3; setp.ne.u32 p, $0, 0; vote.sync.ballot.b32 $0, p, $1; @p not.b32 $0, $0; }", "=&r,r,r,r"(i32 %lanes, i32 %word, i32 %bit) convergent nounwind
+  ret i32 %differing
+}
+"#
+);
+
+/// Among the active lanes, those whose `word` differs from the caller's in one bit.
+#[inline]
+pub(crate) fn lanes_differing(word: u32, bit: u32) -> Mask {
+    unsafe extern "C" {
+        #[link_name = "wavesmith.lanes_differing"]
+        safe fn differing(lanes: Mask, word: u32, bit: u32) -> Mask;
+    }
+    differing(active(), word, 1 << bit)
+}
+
 /// The bits of `mask` below the calling lane's.
 #[inline]
 pub(crate) fn count_below(mask: Mask) -> u32 {
