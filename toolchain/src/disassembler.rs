@@ -23,6 +23,18 @@ pub struct Disassembler {
     text: [u8; 512],
 }
 
+/// One entry of [`Disassembler::list`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Listed {
+    /// Where it starts in the code.
+    pub offset: usize,
+    /// Its size in bytes.
+    pub len: usize,
+    /// Its text, unless the bytes are no instruction.
+    pub text: Option<String>,
+}
+
 impl Disassembler {
     /// A disassembler for a processor of gfx8 or later, and waves of 32 or 64 lanes.
     pub fn new(toolchain: &Toolchain, processor: &str, wave_size: u32) -> Result<Self> {
@@ -59,7 +71,8 @@ impl Disassembler {
 
     /// The text and byte length of the instruction that `code` starts with, if it is one.
     ///
-    /// Branch targets are printed as the encoded offset in dwords.
+    /// Branch targets are printed as the encoded offset in dwords. LLVM crashes on some malformed
+    /// instructions, so use [`Self::list`] for code that a compiler has not just written.
     pub fn decode(&mut self, code: &[u8]) -> Option<(&str, usize)> {
         let (text, capacity) = (self.text.as_mut_ptr().cast(), self.text.len());
         // SAFETY: both buffers are passed with their lengths.
@@ -76,11 +89,55 @@ impl Disassembler {
         let text = CStr::from_bytes_until_nul(&self.text).ok()?.to_str().ok()?;
         (len > 0).then(|| (text.trim(), len))
     }
+
+    /// Decodes any bytes from start to end. If LLVM crashes on an instruction, the last entry has
+    /// no text and covers all that is left.
+    pub fn list(mut self, code: &[u8]) -> Vec<Listed> {
+        let mut listing = Vec::new();
+        let end = |listing: &[Listed]| listing.last().map_or(0, |last| last.offset + last.len);
+        let mut work = || {
+            while let Some(offset) = Some(end(&listing)).filter(|&offset| offset < code.len()) {
+                let decoded =
+                    self.decode(&code[offset..]).map(|(text, len)| (text.to_owned(), len));
+                let len = decoded.as_ref().map_or(4, |decoded| decoded.1).min(code.len() - offset);
+                listing.push(Listed { offset, len, text: decoded.map(|decoded| decoded.0) });
+                // The entry must be in memory before LLVM runs again.
+                std::hint::black_box(&mut listing);
+            }
+        };
+        // SAFETY: LLVM crashes in its operand decoders and printers, which take no lock. The
+        // listing is whole between instructions, and a context that crashed is never used again.
+        if !unsafe { crate::isolate::run(&mut work) } {
+            let offset = end(&listing);
+            listing.push(Listed { offset, len: code.len() - offset, text: None });
+            std::mem::forget(self);
+        }
+        listing
+    }
 }
 
 impl Drop for Disassembler {
     fn drop(&mut self) {
         // SAFETY: the context is ours and is not used again.
         unsafe { (self.api.LLVMDisasmDispose)(self.context) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_that_crash_llvm_end_the_listing() {
+        const NOP: u32 = 0xbf80_0000;
+        // An MFMA with a scalar source, an SDWA selector out of range, and a stray literal marker.
+        for malformed in [[0xd3c0_0000, 0], [0x53ab_d0f9, 0x0dc1_3845], [0xe278_b040, 0xff91_44f9]]
+        {
+            let code = [NOP, malformed[0], malformed[1], NOP].map(u32::to_le_bytes).concat();
+            let disassembler = Disassembler::new(Toolchain::find().unwrap(), "gfx90a", 64).unwrap();
+            let listing: Vec<_> =
+                disassembler.list(&code).into_iter().map(|l| (l.len, l.text)).collect();
+            assert_eq!(listing, [(4, Some("s_nop 0".into())), (12, None)]);
+        }
     }
 }

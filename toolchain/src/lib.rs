@@ -11,10 +11,11 @@
 
 mod disassembler;
 mod error;
+mod isolate;
 mod library;
 pub mod llvm;
 mod locate;
 
-pub use disassembler::Disassembler;
+pub use disassembler::{Disassembler, Listed};
 pub use error::Error;
 pub use locate::Toolchain;

@@ -8,7 +8,7 @@ use crate::isa::syntax::{Place, Statement};
 use crate::isa::{self, Context, Decoded};
 use std::sync::OnceLock;
 use wavesmith_object::CodeObject;
-use wavesmith_toolchain::Disassembler;
+use wavesmith_toolchain::{Disassembler, Listed};
 
 pub(super) const PAST_END: &str = "the wave ran past the end of its function";
 
@@ -27,23 +27,22 @@ impl Function {
         code: &[u8],
         start: u32,
         base: u64,
-        disassembler: &mut Disassembler,
+        disassembler: Disassembler,
         mut context: Context,
     ) -> Self {
         let mut function =
             Self { ops: Vec::new(), texts: Vec::new(), rows: V0.into(), notes: OnceLock::new() };
-        let mut offset = 0;
-        while offset < code.len() {
+        for Listed { offset, len, text, .. } in disassembler.list(code) {
             let pc = start + offset as u32;
-            let Some((text, len)) = disassembler.decode(&code[offset..]) else {
+            let Some(text) = text else {
                 function.push_illegal(pc, "these bytes are no instruction of this architecture");
-                offset += 4;
+
                 continue;
             };
             context.low_bits = u16::from_le_bytes([code[offset], code[offset + 1]]);
-            offset += len;
+
             let mut statements: Vec<_> = text.split(" :: ").map(Statement::parse).collect();
-            let action = decode(&mut statements, start + offset as u32, base, &mut context);
+            let action = decode(&mut statements, pc + len as u32, base, &mut context);
             let action =
                 action.unwrap_or_else(|why| Action::Fail(FindingKind::Unsupported, why.into()));
             for operand in statements.iter().flat_map(|statement| &statement.operands) {
@@ -54,7 +53,7 @@ impl Function {
             function.ops.push(Op { class: Class::of(statements[0].name, &action), action, pc });
             function.texts.push(text.into());
         }
-        function.push_illegal(start + offset as u32, PAST_END);
+        function.push_illegal(start + code.len() as u32, PAST_END);
         function.resolve_branches();
         function
     }

@@ -60,9 +60,9 @@ impl Program {
 
     fn decode(&self, addresses: &Range<u64>, wave_size: u32) -> Result<Function, Error> {
         let (arch, start) = (self.object.arch(), addresses.start);
-        let mut disassembler = Disassembler::new(Toolchain::find()?, arch.name(), wave_size)?;
+        let disassembler = Disassembler::new(Toolchain::find()?, arch.name(), wave_size)?;
         let code = self.object.read(start, addresses.end - start).unwrap_or_default();
         let context = Context::new(arch, wave_size);
-        Ok(Function::decode(code, start as u32, self.base, &mut disassembler, context))
+        Ok(Function::decode(code, start as u32, self.base, disassembler, context))
     }
 }

@@ -6,6 +6,7 @@ mod bounds;
 mod counters;
 mod execution;
 mod hardware;
+mod mutation;
 mod races;
 mod rust;
 mod scheduling;

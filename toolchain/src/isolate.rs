@@ -1,0 +1,74 @@
+//! Runs code that may crash without losing the process.
+
+/// Runs `work`, and says whether it finished.
+///
+/// It runs in a child that shares this process's memory while this thread sleeps, as in
+/// `posix_spawn`, so a crash ends only the child and leaves all that `work` had written. Where the
+/// system refuses such a child, `work` runs here, unprotected.
+///
+/// # Safety
+/// Wherever `work` can crash, it must hold no lock, and what it borrows must be in a valid state.
+#[cfg(target_os = "linux")]
+pub(crate) unsafe fn run(work: &mut dyn FnMut()) -> bool {
+    use std::ffi::{c_int, c_void};
+    use std::mem::MaybeUninit;
+    use std::ptr::null_mut;
+
+    const STACK_BYTES: usize = 1 << 20;
+    const CRASHES: [c_int; 6] =
+        [libc::SIGILL, libc::SIGSEGV, libc::SIGBUS, libc::SIGTRAP, libc::SIGFPE, libc::SIGABRT];
+
+    struct Job<'a> {
+        work: &'a mut dyn FnMut(),
+        started: bool,
+        finished: bool,
+    }
+
+    extern "C" fn leave(_: c_int) {
+        // SAFETY: it ends the child at once, with no core dump.
+        unsafe { libc::_exit(1) }
+    }
+
+    extern "C" fn child(job: *mut c_void) -> c_int {
+        // SAFETY: the job's owner sleeps until the child ends. The child has signal settings of
+        // its own, and the set is filled before use.
+        let job = unsafe {
+            let mut blocked = MaybeUninit::uninit();
+            libc::sigfillset(blocked.as_mut_ptr());
+            for signal in CRASHES {
+                libc::sigdelset(blocked.as_mut_ptr(), signal);
+                libc::signal(signal, leave as extern "C" fn(c_int) as libc::sighandler_t);
+            }
+            libc::sigprocmask(libc::SIG_SETMASK, blocked.as_ptr(), null_mut());
+            &mut *job.cast::<Job<'_>>()
+        };
+        // SAFETY: it is a valid place. The write must not move past a crash.
+        unsafe { (&raw mut job.started).write_volatile(true) };
+        (job.work)();
+        job.finished = true;
+        0
+    }
+
+    let mut job = Job { work, started: false, finished: false };
+    let mut stack = Box::<[u128]>::new_uninit_slice(STACK_BYTES / 16);
+    // SAFETY: the stack is aligned and outlives the child, which has ended when `clone` returns.
+    // With no exit signal, the child is invisible to the program's own `wait` and SIGCHLD handler.
+    unsafe {
+        let (top, flags) =
+            (stack.as_mut_ptr_range().end.cast(), libc::CLONE_VM | libc::CLONE_VFORK);
+        let id = libc::clone(child, top, flags, (&raw mut job).cast());
+        let interrupted = || std::io::Error::last_os_error().raw_os_error() == Some(libc::EINTR);
+        while id > 0 && libc::waitpid(id, null_mut(), libc::__WALL) < 0 && interrupted() {}
+    }
+    if !job.started {
+        (job.work)();
+    }
+    job.finished || !job.started
+}
+
+/// Runs `work`. Only Linux has the means to protect it.
+#[cfg(not(target_os = "linux"))]
+pub(crate) unsafe fn run(work: &mut dyn FnMut()) -> bool {
+    work();
+    true
+}
