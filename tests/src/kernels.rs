@@ -24,15 +24,26 @@ pub fn artifact(folder: &str, arch: Arch) -> Artifact {
     built.clone().unwrap_or_else(|error| panic!("{error}"))
 }
 
-/// The code object of the crate `tests/kernels/NAME`.
+/// The code object of the crate `tests/kernels/NAME`. On a machine with no Rust, it is read from
+/// the folder `WAVESMITH_TEST_OBJECTS`, which `cargo xtask pack` fills.
 pub fn object(name: &str, arch: Arch) -> CodeObject {
-    artifact(&format!("tests/kernels/{name}"), arch).object
+    let Some(folder) = std::env::var_os("WAVESMITH_TEST_OBJECTS") else {
+        return artifact(&format!("tests/kernels/{name}"), arch).object;
+    };
+    let path = PathBuf::from(folder).join(format!("{name}.{arch}"));
+    let bytes = std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    CodeObject::parse(&bytes).unwrap()
 }
 
-/// A new simulated `arch`, or the real GPU under `cargo xtask test --device hip`.
+/// Whether `WAVESMITH_DEVICE` names a real GPU, as under `cargo xtask test --device hip`.
+pub fn on_hardware() -> bool {
+    std::env::var("WAVESMITH_DEVICE")
+        .is_ok_and(|it| it.starts_with("hip") || it.starts_with("cuda"))
+}
+
+/// A new simulated `arch`, or the real GPU if [`on_hardware`].
 pub fn device(arch: Arch) -> Device {
-    let real = std::env::var("WAVESMITH_DEVICE").is_ok_and(|choice| choice.starts_with("hip"));
-    let device = if real { Device::open() } else { Device::simulator(arch) };
+    let device = if on_hardware() { Device::open() } else { Device::simulator(arch) };
     device.unwrap_or_else(|error| panic!("{error}"))
 }
 
