@@ -21,6 +21,10 @@ impl<T: Element, S: Writable> Buffer<T, S> {
     unsafe fn uninit(home: &Stream, source: Source, len: usize) -> Result<Self> {
         let bytes = bytes_of::<T>(len)?;
         let (driver, stream) = (home.queue().driver(), home.queue().handle());
+        let source = match source {
+            Source::Ordered if !driver.has_pools() => DEVICE,
+            other => other,
+        };
         let allocate = || match source {
             _ if bytes == 0 => Ok((0, Backing::None)),
             Source::Plain(kind) => {
@@ -118,7 +122,7 @@ impl Device {
 }
 
 /// These buffers come from a pool in stream order: neither making nor dropping one blocks. They
-/// can be used on any stream.
+/// can be used on any stream. HIP has pools from 6.2 on; before, these are like a [`Device`]'s.
 impl Stream {
     /// A buffer with a copy of `elements`. The copy waits for the work queued so far.
     pub fn upload<T: Element>(&self, elements: &[T]) -> Result<Buffer<T>> {

@@ -101,6 +101,9 @@ pub(crate) trait Driver: Any + Send + Sync {
     /// The address of pinned and managed memory is also a host pointer.
     fn allocate(&self, bytes: u64, kind: MemoryKind) -> Result<u64>;
 
+    /// Whether [`Self::allocate_on`] may be used.
+    fn has_pools(&self) -> bool;
+
     /// Device memory that exists once `stream` gets here.
     unsafe fn allocate_on(&self, stream: Handle, bytes: u64) -> Result<u64>;
 

@@ -79,6 +79,10 @@ impl Driver for Simulator {
         Ok(self.gpu.lock().allocate(bytes, kind)?)
     }
 
+    fn has_pools(&self) -> bool {
+        true
+    }
+
     unsafe fn allocate_on(&self, _: Handle, bytes: u64) -> Result<u64> {
         self.allocate(bytes, MemoryKind::Device)
     }

@@ -76,6 +76,8 @@ extern "C" fn hipMallocManaged(out: &mut u64, bytes: u64, flags: u32) -> Code {
 #[unsafe(no_mangle)]
 extern "C" fn hipMallocAsync(out: &mut u64, bytes: u64, stream: Handle) -> Code {
     call("hipMallocAsync", |hip| {
+        // HIP 5 would go ahead, but declares memory pools unsupported.
+        require(hip.release > Release::Five, NOT_SUPPORTED)?;
         let device = hip.stream(stream)?.device;
         hip.allocate(out, bytes, Allocation { device, kind: MemoryKind::Device, pooled: true })?;
         // Until the stream gets here, the pool's previous tenant may still write it.

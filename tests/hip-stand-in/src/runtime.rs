@@ -65,7 +65,7 @@ impl Runtime {
         let version = setting("HIP_STAND_IN_VERSION").parse().unwrap_or_else(|error| abort(error));
         let device = |target: &str| {
             let mut options = Options::default();
-            options.memory_bytes = 1 << 30;
+            options.memory_bytes = 256 << 20;
             let gpu = Gpu::new(target.parse().unwrap_or(Arch::DEFAULT), options);
             Device { target: target.to_owned(), gpu: gpu.unwrap_or_else(|error| abort(error)) }
         };

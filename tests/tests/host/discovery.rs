@@ -119,7 +119,7 @@ fn properties_are_read_in_both_layouts() {
             let it = devices[1].properties();
             assert_eq!((it.backend, it.index, &*it.name), (Backend::Hip, 1, "Stand-in GPU"));
             assert_eq!((it.arch, &*it.target), (Arch::GFX90A, "gfx90a:sramecc+:xnack-"));
-            assert_eq!((it.compute_units, it.memory_bytes), (7, 1 << 30));
+            assert_eq!((it.compute_units, it.memory_bytes), (7, 256 << 20));
             assert_eq!(devices, [Device::hip(0)?, Device::hip(1)?]);
             Ok(())
         });

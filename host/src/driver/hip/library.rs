@@ -11,6 +11,8 @@ const NAMES: [&str; 4] =
     ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"];
 /// The first release that loads version 5 code objects.
 const OLDEST: (c_int, c_int) = (5, 7);
+/// Earlier releases have `hipMallocAsync`, but declare memory pools unsupported.
+const FIRST_WITH_POOLS: (c_int, c_int) = (6, 2);
 /// Linux's flag for opening only a library that the process already has.
 const RTLD_NOLOAD: c_int = 4;
 
@@ -19,6 +21,7 @@ pub(super) struct Library {
     pub(super) functions: Functions,
     /// From a function that failed and its code, the name to report it by and the remedy.
     pub(super) explain: fn(&'static str, c_int) -> (&'static str, &'static str),
+    pub(super) has_pools: bool,
 }
 
 /// AMD's library. It is never unloaded, since HIP keeps threads of its own.
@@ -102,7 +105,8 @@ impl Runtime {
                 .find_map(|layout| Some((*library.get(layout.symbol.as_bytes()).ok()?, layout)))
                 .ok_or("it lacks hipGetDeviceProperties")?;
             let explain = |call, code| (call, super::call::remedy(code));
-            let library = Library { functions: Functions::resolve(library)?, explain };
+            let has_pools = (major, minor) >= FIRST_WITH_POOLS;
+            let library = Library { functions: Functions::resolve(library)?, explain, has_pools };
             let version = [major, minor, version % 100_000].map(c_int::unsigned_abs);
             Ok(Self { library, get_properties, layout, path: path.into(), version })
         }

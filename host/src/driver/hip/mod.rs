@@ -159,6 +159,10 @@ impl Driver for Hip {
         })
     }
 
+    fn has_pools(&self) -> bool {
+        self.library.has_pools
+    }
+
     unsafe fn allocate_on(&self, stream: Handle, bytes: u64) -> Result<u64> {
         let (_current, size) = (self.enter()?, bytes as usize);
         // SAFETY: the caller's contract.

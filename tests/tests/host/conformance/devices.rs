@@ -11,7 +11,8 @@ fn two_devices() -> Option<[Device; 2]> {
         _ => Device::all().unwrap().into_iter().find(|other| *other != first),
     };
     if second.is_none() {
-        writeln!(std::io::stderr(), "SKIPPED a test that needs two GPUs").unwrap();
+        // Unlike `eprintln!`, this shows for a test that passes.
+        writeln!(std::io::stderr(), "SKIPPED a test that needs two GPUs").ok();
     }
     Some([first, second?])
 }

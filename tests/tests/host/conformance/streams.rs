@@ -30,6 +30,21 @@ fn a_write_follows_reads_and_writes_on_other_streams() -> Outcome {
     Ok(())
 }
 
+/// A buffer keeps only so many ranges apart, and then merges them.
+#[test]
+fn many_small_writes_are_all_waited_for() -> Outcome {
+    let gpu = device();
+    let (writer, mut sink) = (gpu.create_stream()?, gpu.zeros(1)?);
+    for ascending in [true, false] {
+        let mut x = gpu.upload(&[0; 100])?;
+        let at = |step: usize| if ascending { step..=step } else { 99 - step..=99 - step };
+        (0..50).try_for_each(|step| writer.copy(&x.slice(at(step))?, &mut sink))?;
+        (50..100).try_for_each(|step| writer.fill(&mut x.slice_mut(at(step))?, 1))?;
+        assert_eq!(x.slice(at(99))?.download()?, [1]);
+    }
+    Ok(())
+}
+
 #[test]
 fn memory_and_modules_can_be_dropped_under_queued_work() -> Outcome {
     let (gpu, module) = loaded();

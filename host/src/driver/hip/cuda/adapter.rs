@@ -139,7 +139,11 @@ impl Cuda {
         let (own, functions) =
             unsafe { resolve(Box::leak(Box::new(libloading::Library::new("libcuda.so.1")?)))? };
         let explain = |call, code| (cuda_name(call), super::remedy(code));
-        Ok(Self { library: Library { functions, explain }, own, contexts: Mutex::default() })
+        Ok(Self {
+            library: Library { functions, explain, has_pools: true },
+            own,
+            contexts: Mutex::default(),
+        })
     }
 
     fn primary_context(&self, index: c_int) -> Result<Pointer, hipError_t> {
