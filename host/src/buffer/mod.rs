@@ -89,6 +89,11 @@ impl<T: Element, S: Storage> Buffer<T, S> {
         &self.span.resource.home
     }
 
+    /// Whether a [`Graph`](crate::Graph) uses its memory, and so may write it at each replay.
+    pub fn is_in_graph(&self) -> bool {
+        self.span.resource.graphs.load(std::sync::atomic::Ordering::SeqCst) > 0
+    }
+
     /// Its device address. Work that uses a bare address is not ordered against other work, nor
     /// waited for by `drop`, unless it is queued within [`Stream::lend`].
     pub fn as_ptr(&self) -> *const T {

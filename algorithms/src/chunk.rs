@@ -1,0 +1,194 @@
+//! Runs of neighbouring elements that a work-item moves with one access.
+
+use crate::MAX_INPUTS;
+use bytemuck::Zeroable;
+use wavesmith_device::prelude::*;
+
+/// The most elements in a chunk, if the largest of them has `size` bytes.
+pub(crate) const fn width(size: usize, limit: usize) -> usize {
+    assert!(matches!(size, 1 | 2 | 4 | 8 | 16), "an array's elements have 1, 2, 4, 8 or 16 bytes");
+    if 16 / size < limit { 16 / size } else { limit }
+}
+
+/// How the chunks of an operand lie in memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+pub(crate) enum Mode {
+    /// Not at all: the chunk that the work-item holds is right already.
+    Held,
+    /// Aligned to their size.
+    Aligned,
+    /// Aligned only as their elements are.
+    Unaligned,
+    /// As one element, which stands for all.
+    Repeated,
+}
+
+/// A chunk of one input.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub(crate) start: *const u8,
+    pub(crate) offset: isize,
+    pub(crate) mode: Mode,
+}
+
+/// Copies `bytes`, a power of two up to 16, with one access.
+///
+/// # Safety
+/// Both addresses are valid for that many bytes, and aligned to it.
+#[inline]
+unsafe fn copy_aligned(bytes: usize, from: *const u8, to: *mut u8) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match bytes {
+            1 => to.write(from.read()),
+            2 => to.cast::<u16>().write(from.cast::<u16>().read()),
+            4 => to.cast::<u32>().write(from.cast::<u32>().read()),
+            8 => to.cast::<u64>().write(from.cast::<u64>().read()),
+            _ => (*to.cast::<Wide<u32>>()).store((*from.cast::<Wide<u32>>()).load()),
+        }
+    }
+}
+
+/// Copies elements one by one. The compiler joins the accesses where the hardware allows it.
+///
+/// # Safety
+/// `to` is valid for `width` elements, and `from` for as many `step` apart.
+#[inline]
+unsafe fn copy_each<T: Copy>(width: usize, from: *const T, step: usize, to: *mut T) {
+    let mut index = 0;
+    while index < width {
+        tuning::unroll();
+        // SAFETY: the caller's promise.
+        unsafe { to.add(index).write(from.add(index * step).read()) };
+        index += 1;
+    }
+}
+
+/// Replaces the first `width` elements of `chunk`.
+///
+/// # Safety
+/// `source` truly describes that many `T`s.
+#[inline]
+pub(crate) unsafe fn read<T: Element>(chunk: &mut Wide<T>, source: Source, width: usize) {
+    let from = source.start.cast::<T>().wrapping_offset(source.offset);
+    let to = core::ptr::from_mut(chunk).cast::<T>();
+    // SAFETY: the caller's promise.
+    unsafe {
+        match source.mode {
+            Mode::Held => {}
+            Mode::Aligned => copy_aligned(width * size_of::<T>(), from.cast(), to.cast()),
+            Mode::Unaligned => copy_each(width, from, 1, to),
+            Mode::Repeated => copy_each(width, from, 0, to),
+        }
+    }
+}
+
+/// Stores the first `width` elements of `chunk`.
+///
+/// # Safety
+/// `to` is valid for them, and if `is_aligned`, aligned to their total size.
+#[inline]
+pub(crate) unsafe fn write<T: Element>(chunk: Wide<T>, to: *mut T, is_aligned: bool, width: usize) {
+    let from = (&raw const chunk).cast::<T>();
+    // SAFETY: the caller's promise.
+    unsafe {
+        match is_aligned {
+            true => copy_aligned(width * size_of::<T>(), from.cast(), to.cast()),
+            false => copy_each(width, from, 1, to),
+        }
+    }
+}
+
+/// One element, without the bounds check that would have to be compiled and then removed.
+#[inline]
+pub(crate) fn get<T: Element>(chunk: &Wide<T>, index: usize) -> T {
+    // SAFETY: a `Wide` is `LEN` elements.
+    unsafe { core::ptr::from_ref(chunk).cast::<T>().add(index % Wide::<T>::LEN).read() }
+}
+
+/// The counterpart of [`get`].
+#[inline]
+pub(crate) fn set<T: Element>(chunk: &mut Wide<T>, index: usize, value: T) {
+    // SAFETY: a `Wide` is `LEN` elements.
+    unsafe { core::ptr::from_mut(chunk).cast::<T>().add(index % Wide::<T>::LEN).write(value) }
+}
+
+/// Moves each of the first `width` elements down by one place, and puts `last` after them.
+#[inline]
+pub(crate) fn shift<T: Element>(chunk: &mut Wide<T>, last: T, width: usize) {
+    for index in 1..width {
+        tuning::unroll();
+        set(chunk, index - 1, get(chunk, index));
+    }
+    set(chunk, width - 1, last);
+}
+
+/// A tuple of one to four elements: what a map or a map-reduce is given at each position.
+pub trait Inputs: sealed::Tuple {}
+
+impl<T: sealed::Tuple> Inputs for T {}
+
+pub(crate) mod sealed {
+    use super::{MAX_INPUTS, Source, Wide};
+
+    pub trait Tuple: Copy {
+        /// A chunk of each input.
+        type Chunks: Copy;
+        const LARGEST: usize;
+
+        fn zeros() -> Self::Chunks;
+        /// # Safety
+        /// The bytes must be valid elements.
+        unsafe fn from_bits(bits: &[Wide<u32>; MAX_INPUTS]) -> Self::Chunks;
+        /// # Safety
+        /// As for [`super::read`].
+        unsafe fn read(chunks: &mut Self::Chunks, source: impl Fn(usize) -> Source, width: usize);
+        fn get(chunks: &Self::Chunks, index: usize) -> Self;
+        fn shift(chunks: &mut Self::Chunks, width: usize);
+    }
+}
+
+macro_rules! tuple {
+    ($($type:ident $field:tt),*) => {
+        impl<$($type: Element),*> sealed::Tuple for ($($type,)*) {
+            type Chunks = ($(Wide<$type>,)*);
+            const LARGEST: usize = 1 << (0 $(| size_of::<$type>())*).ilog2();
+
+            #[inline]
+            fn zeros() -> Self::Chunks {
+                ($(Wide::<$type>::zeroed(),)*)
+            }
+
+            #[inline]
+            unsafe fn from_bits(bits: &[Wide<u32>; MAX_INPUTS]) -> Self::Chunks {
+                // SAFETY: every `Wide` has the same layout, and the caller vouches for the bytes.
+                unsafe { ($((&raw const bits[$field]).cast::<Wide<$type>>().read(),)*) }
+            }
+
+            #[inline]
+            unsafe fn read(
+                chunks: &mut Self::Chunks,
+                source: impl Fn(usize) -> Source,
+                width: usize,
+            ) {
+                // SAFETY: the caller's promise.
+                unsafe { $(read(&mut chunks.$field, source($field), width);)* }
+            }
+
+            #[inline]
+            fn get(chunks: &Self::Chunks, index: usize) -> Self {
+                ($(get(&chunks.$field, index),)*)
+            }
+
+            #[inline]
+            fn shift(chunks: &mut Self::Chunks, width: usize) {
+                $(shift(&mut chunks.$field, $type::zeroed(), width);)*
+            }
+        }
+    };
+}
+tuple!(A 0);
+tuple!(A 0, B 1);
+tuple!(A 0, B 1, C 2);
+tuple!(A 0, B 1, C 2, D 3);

@@ -1,0 +1,35 @@
+//! Tuned GPU algorithms, generic over element and operation.
+//!
+//! This crate has no kernels. Its macros compile a function of yours into one, in your own kernel
+//! crate, and `wavesmith-array` launches it on arrays.
+//!
+//! ```
+//! fn axpy(x: f32, y: f32, a: f32) -> f32 {
+//!     a * x + y
+//! }
+//!
+//! wavesmith_algorithms::map! {
+//!     /// `a * x + y`, for each element.
+//!     pub Axpy: fn(f32, f32; f32) -> f32 = axpy
+//! }
+//! ```
+
+#![no_std]
+
+mod chunk;
+mod divisor;
+pub mod launch;
+pub mod map;
+pub mod transpose;
+mod walk;
+
+pub use chunk::Inputs;
+
+#[doc(hidden)]
+pub use wavesmith_device as __device;
+
+/// The most dimensions that an array can have.
+pub const MAX_DIMENSIONS: usize = 8;
+
+/// The most inputs of a map or a map-reduce.
+pub const MAX_INPUTS: usize = 4;

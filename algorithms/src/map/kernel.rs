@@ -1,0 +1,77 @@
+//! The body of every map's kernel.
+
+use super::plan::{Place, Plan};
+use super::{Batch, Map, width};
+use crate::MAX_INPUTS;
+use crate::chunk::{self, Mode, Source, sealed::Tuple};
+use crate::launch::{Planned, WORKGROUP};
+use crate::walk::{OUTPUT, advance};
+use wavesmith_device::prelude::*;
+
+/// # Safety
+/// The plan was made for `M` and for these operands, which are as [`super::launch`] requires.
+#[inline]
+pub unsafe fn run<M: Map>(
+    Planned(order): Planned<'_, Plan, M::Parameters>,
+    inputs: [*mut u8; MAX_INPUTS],
+    output: *mut u8,
+) {
+    let (plan, width) = (&order.plan, const { width::<M>() });
+    // SAFETY: the constants are the host's values of these types.
+    let mut chunks = unsafe { M::Inputs::from_bits(&plan.constants) };
+    let source = |input: usize, offset, mode| Source { start: inputs[input], offset, mode };
+    let is_held = |input: usize| plan.modes[input] == Mode::Held;
+    let finish = |chunks, width, offset, is_aligned| {
+        let results = M::apply(Batch { chunks, width }, order.parameters);
+        let to = output.cast::<M::Output>().wrapping_offset(offset);
+        // SAFETY: the plan gives each element of the output to one work-item.
+        unsafe { chunk::write(results, to, is_aligned, width) }
+    };
+
+    let item = order.workgroup() * WORKGROUP + work_item::rank();
+    if M::IS_SHORT && order.workgroup() < plan.flat_workgroups {
+        let offset = (item * width) as isize;
+        let mode = |input| if is_held(input) { Mode::Held } else { Mode::Aligned };
+        // SAFETY: this workgroup's chunks are whole and aligned.
+        unsafe { M::Inputs::read(&mut chunks, |input| source(input, offset, mode(input)), width) };
+        return finish(chunks, width, offset, true);
+    }
+    if item >= plan.items {
+        return;
+    }
+
+    let Place { mut offsets, column, row: first_row } = plan.place(item, width);
+    let (columns_left, mut row) = (plan.columns.len - column, first_row);
+    if plan.is_wide && columns_left >= width {
+        let mut is_first = true;
+        while row < plan.rows.len {
+            tuning::unroll_by::<1>();
+            let mode = |input: usize| match is_first || plan.row_step[input] != 0 {
+                true => plan.modes[input],
+                false => Mode::Held,
+            };
+            let source = |input: usize| source(input, offsets[input], mode(input));
+            // SAFETY: the chunk lies within its row.
+            unsafe { M::Inputs::read(&mut chunks, source, width) };
+            finish(chunks, width, offsets[OUTPUT], plan.modes[OUTPUT] == Mode::Aligned);
+            offsets = advance(offsets, 1, &plan.row_step);
+            (row, is_first) = (row + plan.row_groups.value, false);
+        }
+        return;
+    }
+
+    // Strided arrays, and the ends of rows.
+    for _ in 0..if plan.is_wide { columns_left as u32 } else { 1 } {
+        tuning::unroll_by::<1>();
+        let (mut row, mut at) = (first_row, offsets);
+        while row < plan.rows.len {
+            tuning::unroll_by::<1>();
+            let mode = |input| if is_held(input) { Mode::Held } else { Mode::Aligned };
+            // SAFETY: the element lies within its row.
+            unsafe { M::Inputs::read(&mut chunks, |i| source(i, at[i], mode(i)), 1) };
+            finish(chunks, 1, at[OUTPUT], true);
+            (row, at) = (row + plan.row_groups.value, advance(at, 1, &plan.row_step));
+        }
+        offsets = advance(offsets, 1, &plan.columns.strides);
+    }
+}

@@ -1,0 +1,46 @@
+//! The kernels of `wavesmith-array` that only move data. Types of one size share them.
+
+#![no_std]
+
+use core::marker::PhantomData;
+use wavesmith_algorithms::map::{Batch, Map};
+use wavesmith_algorithms::{kernel_id, map_kernels, strided_kernel, transpose};
+use wavesmith_device::launch::KernelId;
+use wavesmith_device::prelude::*;
+
+/// Any element of 16 bytes.
+pub type Sixteen = Wide<u32>;
+
+/// Gives each element as it is.
+pub struct Identity<T>(PhantomData<T>);
+
+impl<T: Element> Map for Identity<T> {
+    type Inputs = (T,);
+    type Output = T;
+    type Parameters = ();
+
+    #[inline]
+    fn apply(batch: Batch<(T,)>, (): ()) -> Wide<T> {
+        batch.map(|(element,)| element)
+    }
+}
+
+map_kernels! {
+    copy_1 = Identity<u8>,
+    copy_2 = Identity<u16>,
+    copy_4 = Identity<u32>,
+    copy_8 = Identity<u64>,
+    copy_16 = Identity<Sixteen>,
+}
+
+macro_rules! transposes {
+    ($($name:ident: $type:ty),*) => {
+        $(strided_kernel!($name(transpose::Plan, ()) = transpose::run::<$type>);)*
+
+        /// The transposes of elements of 1, 2, 4, 8 and 16 bytes.
+        pub const TRANSPOSES: [KernelId; 5] = [$(kernel_id!($name)),*];
+    };
+}
+transposes! {
+    transpose_1: u8, transpose_2: u16, transpose_4: u32, transpose_8: u64, transpose_16: Sixteen
+}

@@ -1,0 +1,106 @@
+//! The stream, kernels and spare memory that arrays share.
+
+use crate::element::Kind;
+use crate::pool::{Pool, Pooled};
+use crate::{Element, Result};
+use bytemuck::Pod;
+use parking_lot::Mutex;
+use std::{fmt, sync::Arc};
+use wavesmith::{Arch, Device, Kernels, Module, Stream};
+
+/// Where arrays live: a stream, the kernels loaded so far, and a pool of memory. Clones are cheap
+/// and share all three.
+///
+/// An operation runs in the context of the array that it is called on. Its other operands may
+/// come from any context of the same device.
+///
+/// ```
+/// use wavesmith_array::{Array, Context};
+///
+/// let gpu = Context::open()?;
+/// let side = Context::new(&gpu.device().create_stream()?);
+/// let mut a = Array::<u8>::zeros(&side, [2])?;
+/// a.assign(&Array::full(&gpu, [2], 7)?)?;
+/// assert_eq!(a.to_vec()?, [7, 7]);
+/// # Ok::<(), wavesmith_array::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Context(Arc<Shared>);
+
+struct Shared {
+    stream: Stream,
+    modules: Mutex<Vec<(&'static Kernels, Module)>>,
+    pool: Arc<Pool>,
+}
+
+impl Context {
+    /// A context on the default stream of [`Device::open`].
+    pub fn open() -> Result<Self> {
+        Ok(Self::new(&Device::open()?.default_stream()))
+    }
+
+    /// A context that queues its work on `stream`.
+    pub fn new(stream: &Stream) -> Self {
+        let (modules, pool) = Default::default();
+        Self(Arc::new(Shared { stream: stream.clone(), modules, pool }))
+    }
+
+    /// The architectures that the library was built for. `WAVESMITH_ARCH` chooses them.
+    pub fn archs() -> Result<Vec<Arch>> {
+        Ok(crate::movement::KERNELS.archs()?)
+    }
+
+    /// The stream that its work is queued on.
+    pub fn stream(&self) -> &Stream {
+        &self.0.stream
+    }
+
+    /// The device that it is on.
+    pub fn device(&self) -> &Device {
+        self.stream().device()
+    }
+
+    /// Waits for the work queued so far, and reports the first kernel that failed.
+    pub fn synchronize(&self) -> Result<()> {
+        Ok(self.stream().synchronize()?)
+    }
+
+    /// Frees the memory that dropped arrays left for reuse, and gives its size in bytes. The pool
+    /// keeps a quarter of the device's memory at most.
+    pub fn trim(&self) -> u64 {
+        self.0.pool.clear()
+    }
+
+    /// A kernel crate's module, launching on this context's stream. It is loaded once.
+    pub fn module(&self, kernels: &'static Kernels) -> Result<Module> {
+        let mut modules = self.0.modules.lock();
+        if let Some((_, module)) = modules.iter().find(|(it, _)| std::ptr::eq(*it, kernels)) {
+            return Ok(module.clone());
+        }
+        let module = self.device().load(kernels)?.on(self.stream());
+        modules.push((kernels, module.clone()));
+        Ok(module)
+    }
+
+    /// Pooled memory that holds anything. Write it before reading it.
+    pub(crate) fn scratch<T: wavesmith::Element + Pod>(&self, len: usize) -> Result<Pooled<T>> {
+        // SAFETY: any bytes are a `T`.
+        self.0.pool.take(self.stream(), len, |stream, len| unsafe { stream.uninit(len) })
+    }
+
+    /// Like [`Self::scratch`], for an array's elements.
+    pub(crate) fn elements<T: Element>(&self, len: usize) -> Result<Pooled<T>> {
+        self.0.pool.take(self.stream(), len, |stream, len| match T::KIND {
+            // The kernel that should write them may fail.
+            Kind::Bool => stream.zeros(len),
+            // SAFETY: any bytes are one of the other elements.
+            _ => unsafe { stream.uninit(len) },
+        })
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Context({})", self.device())
+    }
+}

@@ -1,0 +1,81 @@
+//! The types that arrays hold, and how an operation finds its kernel for one.
+
+use crate::{Complex, bf16, f16};
+use std::fmt::Debug;
+
+/// A type that an [`Array`](crate::Array) can hold: `bool`, an integer of 8 to 64 bits, `f16`,
+/// `bf16`, `f32`, `f64`, `Complex<f32>` or `Complex<f64>`.
+pub trait Element: wavesmith::Element + Debug + PartialEq + sealed::Sealed {}
+
+pub(crate) use sealed::Kind;
+
+mod sealed {
+    /// An element type as a value.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    pub enum Kind {
+        Bool,
+        I8,
+        I16,
+        I32,
+        I64,
+        U8,
+        U16,
+        U32,
+        U64,
+        F16,
+        Bf16,
+        F32,
+        F64,
+        C32,
+        C64,
+    }
+
+    pub trait Sealed {
+        const KIND: Kind;
+    }
+}
+
+macro_rules! elements {
+    ($($type:ty: $kind:ident),*) => {$(
+        impl Element for $type {}
+
+        impl sealed::Sealed for $type {
+            const KIND: Kind = Kind::$kind;
+        }
+    )*};
+}
+elements! {
+    bool: Bool, i8: I8, i16: I16, i32: I32, i64: I64, u8: U8, u16: U16, u32: U32, u64: U64,
+    f16: F16, bf16: Bf16, f32: F32, f64: F64, Complex<f32>: C32, Complex<f64>: C64
+}
+
+/// Evaluates `$body` with `$alias` as the type whose kernel serves elements of `$element`:
+/// `by_kind!(T, U = { I32 | U32 => u32, F32 => f32 }, run::<U>())`. The caller's trait bounds must
+/// rule out the kinds that are not listed.
+macro_rules! by_kind {
+    ($element:ty, $alias:ident = { $($($kind:ident)|+ => $type:ty),+ $(,)? }, $body:expr) => {
+        match <$element>::KIND {
+            $($($crate::element::Kind::$kind)|+ => {
+                type $alias = $type;
+                $body
+            })+
+            #[allow(unreachable_patterns)]
+            other => unreachable!("the operation's bounds exclude {other:?}"),
+        }
+    };
+}
+pub(crate) use by_kind;
+
+/// [`by_kind`] for operations that only move data: `$alias` is plain bits of the element's size.
+macro_rules! by_size {
+    ($element:ty, $alias:ident, $body:expr) => {
+        $crate::element::by_kind!($element, $alias = {
+            Bool | I8 | U8 => u8,
+            I16 | U16 | F16 | Bf16 => u16,
+            I32 | U32 | F32 => u32,
+            I64 | U64 | F64 | C32 => u64,
+            C64 => wavesmith_array_movement::Sixteen,
+        }, $body)
+    };
+}
+pub(crate) use by_size;

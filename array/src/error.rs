@@ -1,0 +1,79 @@
+//! Why an operation failed.
+
+use crate::MAX_DIMENSIONS;
+
+/// The result of every call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation failed.
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Two shapes do not fit each other.
+    #[error("cannot {operation} shapes {left:?} and {right:?}: {rule}")]
+    #[non_exhaustive]
+    ShapeMismatch {
+        /// What was tried, as a verb.
+        operation: &'static str,
+        /// The first shape.
+        left: Vec<usize>,
+        /// The second shape.
+        right: Vec<usize>,
+        /// What they would have to satisfy.
+        rule: &'static str,
+    },
+    /// A shape has too many dimensions or too many elements.
+    #[error(
+        "the shape {shape:?} is too large; the limits are {MAX_DIMENSIONS} dimensions and \
+         2^59 - 1 elements"
+    )]
+    #[non_exhaustive]
+    ShapeTooLarge {
+        /// That shape.
+        shape: Vec<usize>,
+    },
+    /// The array has no such axis.
+    #[error("an array of shape {shape:?} has no axis {axis}; axes count from 0")]
+    #[non_exhaustive]
+    NoSuchAxis {
+        /// The axis asked for.
+        axis: usize,
+        /// The array's shape.
+        shape: Vec<usize>,
+    },
+    /// An index or a range leaves the array.
+    #[error("{index} is out of bounds for an array of shape {shape:?}")]
+    #[non_exhaustive]
+    OutOfBounds {
+        /// The index or range, in words.
+        index: String,
+        /// The array's shape.
+        shape: Vec<usize>,
+    },
+    /// An operation that needs an element was given none.
+    #[error("an array of shape {shape:?} has no elements to take the {operation} of")]
+    #[non_exhaustive]
+    Empty {
+        /// What was asked for, as a noun.
+        operation: &'static str,
+        /// The array's shape.
+        shape: Vec<usize>,
+    },
+    /// An argument has a value that cannot be used.
+    #[error("{0}")]
+    Invalid(String),
+    /// The device refused a call, or a kernel failed.
+    #[error(transparent)]
+    Device(#[from] wavesmith::Error),
+}
+
+impl Error {
+    pub(crate) fn mismatch(
+        operation: &'static str,
+        left: &[usize],
+        right: &[usize],
+        rule: &'static str,
+    ) -> Self {
+        Self::ShapeMismatch { operation, left: left.into(), right: right.into(), rule }
+    }
+}

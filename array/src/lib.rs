@@ -1,0 +1,34 @@
+//! N-dimensional arrays on AMD GPUs.
+//!
+//! ```
+//! use wavesmith_array::{Array, Context};
+//!
+//! let gpu = Context::open()?;
+//! let a = Array::from_slice(&gpu, [2, 3], &[1, 2, 3, 4, 5, 6])?;
+//! assert_eq!(a.t().to_vec()?, [1, 4, 2, 5, 3, 6]);
+//! # Ok::<(), wavesmith_array::Error>(())
+//! ```
+//!
+//! Operations are queued on the [`Context`]'s stream and return at once. Only those that give
+//! values to the host wait, and they report any kernel that failed before them.
+
+mod array;
+mod context;
+mod create;
+mod element;
+mod error;
+mod host;
+mod layout;
+mod memory;
+mod movement;
+mod pool;
+pub mod storage;
+mod view;
+
+pub use array::{Array, View, ViewMut};
+pub use context::Context;
+pub use element::Element;
+pub use error::{Error, Result};
+pub use ndarray;
+pub use wavesmith_algorithms::MAX_DIMENSIONS;
+pub use wavesmith_device::number::{Cast, Complex, Float, Number, Real, bf16, f16};

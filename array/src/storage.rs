@@ -1,0 +1,93 @@
+//! The ways in which an [`Array`](crate::Array) can hold its elements.
+//!
+//! A function takes any array as `&Array<T, impl Storage<T>>`, and any that it can write as
+//! `&mut Array<T, impl Writable<T>>`.
+
+use crate::Element;
+use crate::pool::Pooled;
+use wavesmith::{Memory, MemoryMut};
+
+/// Any of the types in this module.
+pub trait Storage<T: Element>: sealed::Holds<T> {
+    /// The storage of a view that borrows this for `'a`. A view of a [`View`](crate::View) borrows
+    /// what that borrows, so calls can be chained.
+    type Lent<'a>: Storage<T>
+    where
+        Self: 'a;
+
+    #[doc(hidden)]
+    fn lend(&self) -> Self::Lent<'_>;
+}
+
+/// Storage through which elements can be written.
+#[diagnostic::on_unimplemented(
+    message = "this view is borrowed for reading only",
+    note = "take one that can be written with `view_mut`, or copy it with `to_owned`"
+)]
+pub trait Writable<T: Element>: Storage<T> + sealed::HoldsExclusively<T> {}
+
+/// The array owns its elements, which are contiguous in row-major order.
+pub struct Owned<T: Element>(pub(crate) Pooled<T>);
+
+/// The array borrows elements for reading.
+#[derive(Clone, Copy)]
+pub struct Shared<'a, T>(pub(crate) &'a (dyn Memory<T> + Sync));
+
+/// The array borrows elements for writing.
+pub struct Exclusive<'a, T>(pub(crate) &'a mut (dyn MemoryMut<T> + Send + Sync));
+
+pub(crate) mod sealed {
+    use wavesmith::{Memory, MemoryMut};
+
+    pub trait Holds<T> {
+        fn memory(&self) -> &(dyn Memory<T> + Sync);
+    }
+
+    pub trait HoldsExclusively<T> {
+        fn memory_mut(&mut self) -> &mut (dyn MemoryMut<T> + Send + Sync);
+    }
+}
+
+macro_rules! writable {
+    ($($storage:ty),*) => {$(
+        impl<T: Element> sealed::Holds<T> for $storage {
+            fn memory(&self) -> &(dyn Memory<T> + Sync) {
+                &*self.0
+            }
+        }
+
+        impl<T: Element> sealed::HoldsExclusively<T> for $storage {
+            fn memory_mut(&mut self) -> &mut (dyn MemoryMut<T> + Send + Sync) {
+                &mut *self.0
+            }
+        }
+
+        impl<T: Element> Storage<T> for $storage {
+            type Lent<'a> = Shared<'a, T> where Self: 'a;
+
+            fn lend(&self) -> Shared<'_, T> {
+                Shared(&*self.0)
+            }
+        }
+
+        impl<T: Element> Writable<T> for $storage {}
+    )*};
+}
+writable!(Owned<T>, Exclusive<'_, T>);
+
+impl<T: Element> sealed::Holds<T> for Shared<'_, T> {
+    fn memory(&self) -> &(dyn Memory<T> + Sync) {
+        self.0
+    }
+}
+
+impl<T: Element> Storage<T> for Shared<'_, T> {
+    type Lent<'a>
+        = Self
+    where
+        Self: 'a;
+
+    fn lend(&self) -> Self {
+        *self
+    }
+}

@@ -1,0 +1,5 @@
+//! Operations as a user of `wavesmith-array` writes them.
+
+#![no_std]
+
+pub mod maps;
