@@ -1,0 +1,178 @@
+//! `inspect`: what a code object's kernels take and use.
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use wavesmith_object::{CodeObject, Frame, Kernel, Limiter, Occupancy};
+use wavesmith_toolchain::{Disassembler, Toolchain};
+
+#[derive(clap::Args)]
+#[allow(missing_docs)]
+pub struct Inspect {
+    /// The code object
+    file: PathBuf,
+    /// Only this kernel
+    kernel: Option<String>,
+    /// Print JSON in place of a table
+    #[arg(long, conflicts_with = "asm")]
+    json: bool,
+    /// Print the machine code, interleaved with its source
+    #[arg(long)]
+    asm: bool,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    name: &'a str,
+    arguments: Vec<ArgumentSummary<'a>>,
+    workgroup_size: Option<[u32; 3]>,
+    max_workgroup_size: u32,
+    vgprs: u32,
+    agprs: u32,
+    sgprs: u32,
+    lds_bytes: u32,
+    scratch_bytes: u32,
+    occupancy: Occupancy,
+}
+
+#[derive(Serialize)]
+struct ArgumentSummary<'a> {
+    name: Option<&'a str>,
+    /// The Rust type, or for other code objects the metadata's kind.
+    r#type: &'a str,
+    bytes: u32,
+}
+
+fn summarise<'a>(object: &'a CodeObject, kernel: &'a Kernel) -> Summary<'a> {
+    let slots = kernel.explicit_arguments();
+    let arguments = match object.signature(&kernel.name) {
+        Some(signature) => std::iter::zip(slots.skip(1), &signature.parameters)
+            .map(|(slot, p)| ArgumentSummary {
+                name: Some(&p.name),
+                r#type: &p.type_name,
+                bytes: slot.size,
+            })
+            .collect(),
+        None => slots
+            .map(|slot| ArgumentSummary {
+                name: slot.name.as_deref(),
+                r#type: &slot.kind,
+                bytes: slot.size,
+            })
+            .collect(),
+    };
+    Summary {
+        name: &kernel.name,
+        arguments,
+        workgroup_size: kernel.required_workgroup_size,
+        max_workgroup_size: kernel.max_workgroup_size,
+        vgprs: kernel.vgprs,
+        agprs: kernel.agprs,
+        sgprs: kernel.sgprs,
+        lds_bytes: kernel.lds_bytes,
+        scratch_bytes: kernel.scratch_bytes,
+        occupancy: kernel.occupancy(object.arch(), kernel.max_workgroup_size, 0),
+    }
+}
+
+impl Inspect {
+    pub(crate) fn run(self, out: &mut impl Write) -> Result<()> {
+        let object = crate::read_code_object(&self.file)?;
+        let kernels = match &self.kernel {
+            Some(name) => std::slice::from_ref(object.kernel(name)?),
+            None => object.kernels(),
+        };
+        if self.asm {
+            return kernels.iter().try_for_each(|kernel| listing(&object, kernel, &self.file, out));
+        }
+        let summaries: Vec<_> = kernels.iter().map(|kernel| summarise(&object, kernel)).collect();
+        if self.json {
+            let json = serde_json::json!({ "arch": object.arch().name(), "kernels": summaries });
+            return Ok(writeln!(out, "{json:#}")?);
+        }
+        writeln!(out, "{}, code object v{}\n", object.arch(), object.version())?;
+        table(&summaries, out)
+    }
+}
+
+fn table(summaries: &[Summary<'_>], out: &mut impl Write) -> Result<()> {
+    let width = summaries.iter().map(|summary| summary.name.len()).fold(6, usize::max);
+    writeln!(
+        out,
+        "{:width$}  workgroup  VGPRs  SGPRs     LDS  scratch  waves/SIMD  limited by  arguments",
+        "kernel"
+    )?;
+    for summary in summaries {
+        let Summary { name, vgprs, sgprs, lds_bytes, scratch_bytes, occupancy, .. } = summary;
+        let workgroup = match summary.workgroup_size {
+            Some([x, 1, 1]) => x.to_string(),
+            Some([x, y, 1]) => format!("{x}x{y}"),
+            Some([x, y, z]) => format!("{x}x{y}x{z}"),
+            None => format!("<={}", summary.max_workgroup_size),
+        };
+        let waves = format!("{} of {}", occupancy.waves_per_simd, occupancy.max_waves_per_simd);
+        let limiter = match occupancy.limiter {
+            Limiter::Vgprs => "VGPRs",
+            Limiter::Sgprs => "SGPRs",
+            Limiter::Lds => "LDS",
+            _ => "wave slots",
+        };
+        let arguments =
+            summary.arguments.iter().map(|ArgumentSummary { name, r#type, bytes }| match name {
+                Some(name) => format!("{name}: {type}"),
+                None => format!("{type}[{bytes}]"),
+            });
+        let arguments = arguments.collect::<Vec<_>>().join(", ");
+        writeln!(
+            out,
+            "{name:width$}  {workgroup:>9}  {vgprs:5}  {sgprs:5}  {lds_bytes:6}  {scratch_bytes:7}  {waves:>10}  {limiter:10}  {arguments}"
+        )?;
+    }
+    Ok(())
+}
+
+/// Source files by the names that the code object has for them. Those are relative to the
+/// workspace, which lies around the current folder or around the code object.
+struct Sources {
+    folders: Vec<PathBuf>,
+    texts: HashMap<String, String>,
+}
+
+impl Sources {
+    fn line(&mut self, frame: &Frame) -> &str {
+        let text = self.texts.entry(frame.file.clone()).or_insert_with(|| {
+            let mut candidates = self.folders.iter().flat_map(|folder| folder.ancestors());
+            let bytes = candidates.find_map(|folder| crate::read(&folder.join(&frame.file)).ok());
+            String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+        });
+        text.lines().nth((frame.line as usize).wrapping_sub(1)).unwrap_or_default().trim()
+    }
+}
+
+fn listing(object: &CodeObject, kernel: &Kernel, file: &Path, out: &mut impl Write) -> Result<()> {
+    let mut disassembler =
+        Disassembler::new(Toolchain::find()?, object.arch().name(), kernel.wave_size)?;
+    let folders = vec![std::env::current_dir()?, std::path::absolute(file)?];
+    let (mut sources, lines, mut shown) =
+        (Sources { folders, texts: HashMap::new() }, object.lines(), None);
+    let symbol = object.image().symbol(&kernel.name);
+    let found =
+        symbol.and_then(|symbol| Some((symbol.address, object.read(symbol.address, symbol.size)?)));
+    let (mut address, mut code) =
+        found.with_context(|| format!("the code of `{}` is missing", kernel.name))?;
+    writeln!(out, "{}:", kernel.name)?;
+    while !code.is_empty() {
+        let frame = lines.user_frame(address).filter(|frame| frame.line != 0);
+        if let Some(frame) = frame.filter(|frame| shown != Some(frame.to_string())) {
+            writeln!(out, "; {frame}  {}", sources.line(&frame))?;
+            shown = Some(frame.to_string());
+        }
+        let (text, len) =
+            disassembler.decode(code).unwrap_or(("(not an instruction)", code.len().min(4)));
+        writeln!(out, "  {address:6x}  {text}")?;
+        (address, code) = (address + len as u64, &code[len..]);
+    }
+    Ok(writeln!(out)?)
+}

@@ -1,0 +1,118 @@
+//! The `ARG`s of `run`, read and checked against the kernel's signature.
+
+use super::element::Element;
+use super::npy::{Array, Layout};
+use anyhow::{Context, Result, bail, ensure};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use wavesmith_object::{Parameter, ParameterKind, Signature};
+
+const FORMS: &str = "write in:a.npy, inout:a.npy, out:a.npy:TYPE:LEN, TYPE:VALUE or bytes:HEX";
+
+#[derive(Clone)]
+pub(super) enum Spec {
+    In(PathBuf),
+    InOut(PathBuf),
+    Out(PathBuf, Layout),
+    Scalar(Element, Vec<u8>),
+    Bytes(Vec<u8>),
+}
+
+impl FromStr for Spec {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (kind, rest) = text.split_once(':').context(FORMS)?;
+        Ok(match kind {
+            "in" => Self::In(rest.into()),
+            "inout" => Self::InOut(rest.into()),
+            "out" => {
+                let [shape, element, path] = rest.rsplitn(3, ':').collect::<Vec<_>>()[..] else {
+                    bail!("an output needs its type and length, as in out:a.npy:f32:1000")
+                };
+                let shape: Result<_, _> = shape.split(',').map(str::parse).collect();
+                let shape = shape
+                    .context("an output's length is a whole number, or a shape such as 4,3")?;
+                Self::Out(path.into(), Layout { element: element.parse()?, shape })
+            }
+            "bytes" => Self::Bytes(hex::decode(rest).context("write two hex digits per byte")?),
+            name => {
+                let element: Element =
+                    name.parse().map_err(|cause| anyhow::anyhow!("{cause}; or {FORMS}"))?;
+                Self::Scalar(element, element.encode(rest)?)
+            }
+        })
+    }
+}
+
+pub(super) enum Input {
+    Value(Vec<u8>),
+    /// A file's contents, and where they go back to if the kernel writes them.
+    Array(Array, Option<PathBuf>),
+    Zeros(Layout, PathBuf),
+}
+
+impl Input {
+    pub(super) fn written_to(&self) -> Option<&Path> {
+        match self {
+            Self::Array(_, Some(path)) | Self::Zeros(_, path) => Some(path),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn read_all(specs: &[Spec], signature: Option<&Signature>) -> Result<Vec<Input>> {
+    // The launch itself reports a wrong count.
+    let parameters = signature.map(|s| &s.parameters).filter(|p| p.len() == specs.len());
+    let read = |(index, spec): (usize, &Spec)| {
+        let (input, element) = spec.read()?;
+        if let Some((parameters, element)) = parameters.zip(element) {
+            check_type(&parameters[index], element)
+                .with_context(|| format!("argument {}", index + 1))?;
+        }
+        Ok(input)
+    };
+    specs.iter().enumerate().map(read).collect()
+}
+
+impl Spec {
+    fn read(&self) -> Result<(Input, Option<Element>)> {
+        Ok(match self {
+            Self::In(path) | Self::InOut(path) => {
+                let array = Array::parse(&crate::read(path)?)
+                    .with_context(|| path.display().to_string())?;
+                let element = array.layout.element;
+                (
+                    Input::Array(array, matches!(self, Self::InOut(_)).then(|| path.clone())),
+                    Some(element),
+                )
+            }
+            Self::Out(path, layout) => {
+                (Input::Zeros(layout.clone(), path.clone()), Some(layout.element))
+            }
+            Self::Scalar(element, bytes) => (Input::Value(bytes.clone()), Some(*element)),
+            Self::Bytes(bytes) => (Input::Value(bytes.clone()), None),
+        })
+    }
+}
+
+/// NumPy's default of float64 would otherwise be read as twice as many `f32`s.
+fn check_type(parameter: &Parameter, given: Element) -> Result<()> {
+    let Parameter { name, type_name, .. } = parameter;
+    let mut words = type_name.split(|c: char| !c.is_alphanumeric());
+    let declared = words
+        .find_map(|word| word.parse::<Element>().ok())
+        .filter(|_| !type_name.contains("Complex"));
+    let fits = match declared {
+        Some(declared) => declared == given,
+        None => {
+            parameter.kind == ParameterKind::Value
+                || (parameter.element_bytes as usize).is_multiple_of(given.size)
+        }
+    };
+    ensure!(
+        fits,
+        "`{name}: {type_name}` cannot take {given}; convert the data, with `astype` in NumPy"
+    );
+    Ok(())
+}

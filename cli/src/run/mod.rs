@@ -1,0 +1,158 @@
+//! `run`: one launch of any code object, on `.npy` files.
+
+mod argument;
+mod element;
+mod npy;
+mod output;
+
+use anyhow::{Context, Result, bail, ensure};
+use argument::{Input, Spec};
+use output::Output;
+use std::io::Write;
+use std::path::PathBuf;
+use wavesmith::{Argument, Buffer, CodeObject, Device, Dim3, Grid, sim};
+use wavesmith_object::InstalledGpu;
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0 on success, 1 for a fault in the kernel, 2 for bad input. \
+                        A run that fails writes no file.")]
+#[allow(missing_docs)]
+pub struct Run {
+    /// The code object
+    file: PathBuf,
+    /// The kernel's name
+    kernel: String,
+    /// The number of workgroups
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = dimensions)]
+    grid: Dim3,
+    /// Work-items per workgroup [default: the kernel's own size]
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = dimensions)]
+    block: Option<Dim3>,
+    /// Dynamic LDS per workgroup
+    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    lds: usize,
+    /// Turn the simulator's sanitizer off; bounds are still checked
+    #[arg(long)]
+    no_check: bool,
+    /// Shuffle the order of waves and workgroups in the simulator
+    #[arg(long)]
+    seed: Option<u64>,
+    /// The wave instructions after which the simulator takes a kernel for endless
+    #[arg(long, value_name = "INSTRUCTIONS")]
+    budget: Option<u64>,
+    /// Write the simulator's counters and the kernel's resources as JSON
+    #[arg(long, value_name = "FILE.json")]
+    profile: Option<PathBuf>,
+    /// One per parameter: in:a.npy, inout:a.npy, out:a.npy:TYPE:LEN, a scalar such as u32:7, or bytes:HEX for a struct
+    #[arg(value_name = "ARG")]
+    arguments: Vec<Spec>,
+}
+
+fn dimensions(text: &str) -> Result<Dim3> {
+    let sizes: Result<Vec<usize>, _> = text.split(',').map(|size| size.trim().parse()).collect();
+    Ok(match sizes.as_deref() {
+        Ok(&[x]) => x.into(),
+        Ok(&[x, y]) => (x, y).into(),
+        Ok(&[x, y, z]) => (x, y, z).into(),
+        _ => bail!("write one to three whole numbers, such as 64 or 16,16"),
+    })
+}
+
+enum Loaded<'a> {
+    Value(&'a [u8]),
+    Read(Buffer<u8>),
+    Written(Buffer<u8>, npy::Layout, Output),
+}
+
+impl Run {
+    pub(crate) fn run(self, out: &mut impl Write) -> Result<()> {
+        let object = crate::read_code_object(&self.file)?;
+        object.kernel(&self.kernel)?;
+        let inputs = argument::read_all(&self.arguments, object.signature(&self.kernel))?;
+        output::check_distinct(
+            inputs.iter().filter_map(Input::written_to).chain(self.profile.as_deref()),
+        )?;
+        let profile = self.profile.as_deref().map(Output::create).transpose()?;
+        let gpu = self.device(&object)?;
+        let mut loaded =
+            inputs.iter().map(|input| load(&gpu, input)).collect::<Result<Vec<_>>>()?;
+        self.launch(&gpu, object, &mut loaded)?;
+
+        let mut outputs = Vec::new();
+        for argument in loaded {
+            if let Loaded::Written(buffer, layout, mut output) = argument {
+                let bytes = buffer.download()?;
+                output.fill(|file| layout.write(&bytes, file))?;
+                outputs.push(output);
+            }
+        }
+        if let Some(mut output) = profile {
+            let report = gpu.simulation().and_then(sim::Simulation::last_report);
+            let report =
+                report.context("an empty grid launches nothing, so there is no profile")?;
+            output.fill(|file| Ok(serde_json::to_writer_pretty(file, &report)?))?;
+            outputs.push(output);
+        }
+        let written = outputs.into_iter().map(Output::commit).collect::<Result<Vec<_>>>()?;
+        writeln!(out, "ran `{}` on {gpu}", self.kernel)?;
+        written.iter().try_for_each(|path| Ok(writeln!(out, "wrote {}", path.display())?))
+    }
+
+    /// The usual device, except that the simulator defaults to the file's own architecture.
+    fn device(&self, object: &CodeObject) -> Result<Device> {
+        let chosen = std::env::var("WAVESMITH_DEVICE").unwrap_or_default();
+        let arch = if chosen == "sim" || chosen.is_empty() && InstalledGpu::all().is_empty() {
+            object.arch()
+        } else {
+            let gpu = Device::open()?;
+            if gpu.simulation().is_none() {
+                ensure!(
+                    self.profile.is_none(),
+                    "--profile counts in the simulator; set WAVESMITH_DEVICE=sim"
+                );
+                return Ok(gpu);
+            }
+            gpu.arch()
+        };
+        let mut options = sim::options_from_env()?;
+        options.checks &= !self.no_check;
+        options.shuffle = self.seed.or(options.shuffle);
+        options.budget = self.budget.unwrap_or(options.budget);
+        Ok(Device::simulator_with(arch, options)?)
+    }
+
+    fn launch(&self, gpu: &Device, object: CodeObject, loaded: &mut [Loaded<'_>]) -> Result<()> {
+        let mut grid = Grid::workgroups(self.grid).with_dynamic_lds(self.lds);
+        if let Some(block) = self.block {
+            grid = grid.with_workgroup(block);
+        }
+        let arguments = loaded.iter_mut().map(|argument| match argument {
+            Loaded::Value(bytes) => Argument::bytes(bytes),
+            Loaded::Read(buffer) => Argument::memory(buffer),
+            Loaded::Written(buffer, ..) => Argument::memory_mut(buffer),
+        });
+        // SAFETY: running this file on these arguments is what the user asked for, and the buffers
+        // are plain bytes that nothing else in this process relies on.
+        unsafe {
+            gpu.load_object(object)?.launch_by_name(
+                &self.kernel,
+                grid,
+                &arguments.collect::<Vec<_>>(),
+            )?
+        };
+        Ok(gpu.synchronize()?)
+    }
+}
+
+fn load<'a>(gpu: &Device, input: &'a Input) -> Result<Loaded<'a>> {
+    Ok(match input {
+        Input::Value(bytes) => Loaded::Value(bytes),
+        Input::Array(array, None) => Loaded::Read(gpu.upload(&array.bytes)?),
+        Input::Array(array, Some(path)) => {
+            Loaded::Written(gpu.upload(&array.bytes)?, array.layout.clone(), Output::create(path)?)
+        }
+        Input::Zeros(layout, path) => {
+            Loaded::Written(gpu.zeros(layout.bytes()?)?, layout.clone(), Output::create(path)?)
+        }
+    })
+}
