@@ -55,7 +55,7 @@ fn call_problem(call: Instruction<'_>, entry: &Entry, arch: Arch) -> Option<Stri
                 .into(),
         ),
         "wavesmith.unsupported" => {
-            let message = call.operands()[0].as_global().and_then(|text| text.bytes());
+            let message = call.operands()[0].base().as_global().and_then(|text| text.bytes());
             Some(
                 String::from_utf8_lossy(
                     &message.unwrap_or_else(|| b"it needs another architecture".into()),

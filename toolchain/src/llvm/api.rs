@@ -112,6 +112,7 @@ functions! {
         fn LLVMInstructionSetDebugLoc(Ref, Ref);
         fn LLVMIntTypeInContext(Ref, c_uint) -> Ref;
         fn LLVMIsAConstant(Ref) -> Ref;
+        fn LLVMIsAConstantExpr(Ref) -> Ref;
         fn LLVMIsAConstantDataArray(Ref) -> Ref;
         fn LLVMIsAConstantInt(Ref) -> Ref;
         fn LLVMIsAFunction(Ref) -> Ref;

@@ -138,6 +138,15 @@ impl<'m> Value<'m> {
         Some(Global { module: self.module, raw: self.cast(self.module.api.LLVMIsAGlobalVariable)? })
     }
 
+    /// What a constant expression, such as a cast of a global's address, starts from; or itself.
+    pub fn base(self) -> Self {
+        let module = self.module;
+        match self.cast(module.api.LLVMIsAConstantExpr) {
+            Some(raw) => Self { module, raw: llvm!(module, LLVMGetOperand(raw, 0)) }.base(),
+            None => self,
+        }
+    }
+
     /// Whether it is inline assembly.
     pub fn is_assembly(self) -> bool {
         self.cast(self.module.api.LLVMIsAInlineAsm).is_some()
