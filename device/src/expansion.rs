@@ -18,7 +18,7 @@ pub use arch::lds_bytes;
 
 #[inline]
 pub fn lds_slots<T: Pod>(allocate: impl FnOnce() -> *mut u8, len: usize) -> *const [Lds<T>] {
-    core::ptr::slice_from_raw_parts(allocate().cast(), len)
+    core::ptr::slice_from_raw_parts(arch::opaque_while_inlining(allocate()).cast(), len)
 }
 
 /// A kernel's launch bounds.

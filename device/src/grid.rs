@@ -86,9 +86,12 @@ impl Iterator for Stride {
     #[inline]
     fn next(&mut self) -> Option<usize> {
         let index = self.next;
-        (index < self.end).then(|| {
-            self.next = index + self.step;
-            index
-        })
+        // Stepping past the end too keeps a choice out of the loop, but could in time wrap around.
+        self.next = index.wrapping_add(self.step);
+        if index < self.end {
+            return Some(index);
+        }
+        self.end = 0;
+        None
     }
 }

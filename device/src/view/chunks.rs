@@ -1,5 +1,6 @@
 use crate::launch::RawSlice;
 use crate::{Element, grid};
+use core::hint::assert_unchecked;
 use core::marker::PhantomData;
 
 /// A mutable slice that gives each work-item runs of `N` elements, aligned so that they are stored
@@ -68,7 +69,8 @@ impl<'a, T, const N: usize> Chunks<'a, T, N> {
             // SAFETY: the chunk is in bounds and aligned, and the loop gives it to one work-item.
             unsafe {
                 let chunk = start.add(index);
-                core::hint::assert_unchecked(chunk.addr() & (Self::ALIGNMENT - 1) == 0);
+                assert_unchecked(!chunk.is_null());
+                assert_unchecked(chunk.addr() & (Self::ALIGNMENT - 1) == 0);
                 (index, &mut *chunk.cast())
             }
         });

@@ -119,8 +119,11 @@ impl<T> RawShaped<T> {
     /// The row must exist, and `column` must be at most its length.
     #[inline]
     pub(super) unsafe fn element(&self, row: usize, column: usize) -> *mut T {
-        // SAFETY: the host checked that every row lies in the buffer.
-        unsafe { self.start.add(row * self.row_stride + column) }
+        // SAFETY: the host checked that every row lies in the buffer, which is not at null.
+        unsafe {
+            core::hint::assert_unchecked(!self.start.is_null());
+            self.start.add(row * self.row_stride + column)
+        }
     }
 
     /// # Safety

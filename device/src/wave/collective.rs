@@ -23,8 +23,12 @@ impl Lanes {
     }
 
     #[inline]
-    pub(crate) fn scan<T: Pod>(self, value: T, op: impl Operator<T>) -> Scan<T> {
-        scan::<WAVE_SIZE, T, _>(self, value, op)
+    pub(crate) fn scan<const WIDTH: usize, T: Pod>(
+        self,
+        value: T,
+        op: impl Operator<T>,
+    ) -> Scan<T> {
+        scan::<WIDTH, T, _>(self, value, op)
     }
 }
 
@@ -107,12 +111,14 @@ fn scan_complete<const WIDTH: usize, T: Pod>(value: T, op: impl Operator<T>) -> 
 /// before the run that it has combined, and every round doubles the run.
 #[inline]
 fn scan_linked<T: Pod>(members: LaneMask, mut value: T, op: impl Operator<T>) -> (T, T) {
-    const NOBODY: u32 = u32::MAX;
-    let neighbour = (members & LaneMask::below(lane())).last().map_or(NOBODY, |lane| lane as u32);
+    // A shuffle ignores this bit, so a link to nobody still reads an active lane.
+    const NOBODY: u32 = WAVE_SIZE as u32;
+    let before = (members & LaneMask::below(lane())).last();
+    let neighbour = before.map_or(lane() as u32 | NOBODY, |lane| lane as u32);
     let mut link = neighbour;
-    while any(link != NOBODY) {
+    while any(link < NOBODY) {
         let (before, next) = (shuffle(value, link as usize), shuffle(link, link as usize));
-        if link != NOBODY {
+        if link < NOBODY {
             (value, link) = (op.combine(before, value), next);
         }
     }

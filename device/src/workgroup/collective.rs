@@ -1,6 +1,7 @@
 //! Reduce, scan and vote: each wave does its own, and the waves meet in LDS.
 
 use super::{barrier, has_whole_waves, waves};
+use crate::lds::Lds;
 use crate::number::Number;
 use crate::op::{Operator, Scan, Sum, after};
 use crate::wave::{self, Lanes};
@@ -8,6 +9,8 @@ use crate::{WAVE_SIZE, lds, work_item};
 use bytemuck::Pod;
 
 const MAX_WAVES: usize = 1024 / WAVE_SIZE;
+/// Up to here, combining the waves' totals one by one is no longer than a scan.
+const MAX_WAVES_IN_TURN: usize = 4;
 
 #[inline]
 fn lanes() -> Lanes {
@@ -17,23 +20,46 @@ fn lanes() -> Lanes {
 /// Scans one value for each wave, which the work-item that `is_holder` has. Gives what comes
 /// before the calling wave, and the total.
 #[inline]
-fn across_waves<T: Pod>(value: T, is_holder: bool, op: impl Operator<T>) -> (Option<T>, T) {
+fn across_waves<T: Pod, O: Operator<T>>(value: T, is_holder: bool, op: O) -> (Option<T>, T) {
     let (totals, mine) = (lds!([T; MAX_WAVES]), work_item::rank() / WAVE_SIZE);
     if is_holder {
         totals[mine % MAX_WAVES].set(value);
     }
     barrier();
+    let (before, total) = if O::BUILT_IN.0 && has_whole_waves() && waves() > MAX_WAVES_IN_TURN {
+        scan_in_lanes(totals, op)
+    } else {
+        scan_in_turn(totals, mine, op)
+    };
+    // The next call writes the same LDS.
+    barrier();
+    ((mine > 0).then_some(before), total)
+}
+
+#[inline]
+fn scan_in_turn<T: Pod>(totals: &[Lds<T>; MAX_WAVES], mine: usize, op: impl Operator<T>) -> (T, T) {
     let mut total = totals[0].get();
     let mut before = total;
+    #[allow(clippy::needless_range_loop, reason = "the index is what is compared")]
     for wave in 1..waves().min(MAX_WAVES) {
         if wave == mine {
             before = total;
         }
         total = op.combine(total, totals[wave].get());
     }
-    // The next call writes the same LDS.
-    barrier();
-    ((mine > 0).then_some(before), total)
+    (before, total)
+}
+
+/// Each lane takes one wave's total. The spare lanes repeat the last, and are not read.
+#[inline]
+fn scan_in_lanes<T: Pod>(totals: &[Lds<T>; MAX_WAVES], op: impl Operator<T>) -> (T, T) {
+    let (lane, last) = (work_item::rank() % WAVE_SIZE, waves() - 1);
+    let total = totals[lane.min(last) % MAX_WAVES].get();
+    let scanned = match waves() {
+        ..=16 => Lanes::All.scan::<16, T>(total, op).inclusive,
+        _ => Lanes::All.scan::<MAX_WAVES, T>(total, op).inclusive,
+    };
+    (wave::read_lane(scanned, wave::id().wrapping_sub(1)), wave::read_lane(scanned, last))
 }
 
 /// Combines a value that is the same throughout each wave.
@@ -78,7 +104,7 @@ pub fn sum<T: Number>(value: T) -> T {
 #[inline]
 #[doc(alias = "block_scan")]
 pub fn scan<T: Pod>(value: T, op: impl Operator<T>) -> Scan<T> {
-    let own = lanes().scan(value, op);
+    let own = lanes().scan::<WAVE_SIZE, T>(value, op);
     if waves() == 1 {
         return own;
     }

@@ -133,6 +133,14 @@ fn frozen<T: bytemuck::Pod>(value: T) -> T {
     unsafe { crate::memory::read(Access::Aligned, &raw const value) }
 }
 
+/// The same address, plus a zero that is unknown until everything is inlined. LLVM cannot fold the
+/// distance between two constant LDS addresses, so iterators over LDS would lose their lengths.
+#[inline]
+pub(crate) fn opaque_while_inlining(address: *mut u8) -> *mut u8 {
+    // SAFETY: no workgroup is that large, so the offset is zero.
+    unsafe { address.add(link::max_workgroup_size() as usize >> 16 << 4) }
+}
+
 #[inline]
 pub(crate) fn dynamic_lds() -> (*mut u8, usize) {
     // SAFETY: the context is the kernel's first argument.
