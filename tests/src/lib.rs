@@ -1,6 +1,7 @@
 //! What the tests that span crates share.
 
 pub mod clang;
+pub mod code;
 pub mod kernels;
 pub mod reference;
 pub mod rig;

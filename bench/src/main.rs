@@ -1,0 +1,28 @@
+//! `cargo xtask bench`.
+
+mod collectives;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Measures Wavesmith beside its peers. Exits with 1 if a target is missed.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench")]
+enum Benchmark {
+    /// Instruction counts of wave and workgroup collectives beside rocPRIM, and of saxpy beside HIP
+    Collectives(collectives::Options),
+}
+
+fn main() -> ExitCode {
+    let targets_met = match Benchmark::parse() {
+        Benchmark::Collectives(options) => collectives::run(&options),
+    };
+    match targets_met {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
