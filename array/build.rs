@@ -2,7 +2,7 @@
 
 use wavesmith_builder::{Builder, Error};
 
-const FAMILIES: &[&str] = &["movement"];
+const FAMILIES: &[&str] = &["histogram", "movement", "multiply", "scan", "sort"];
 
 fn main() -> Result<(), Error> {
     for family in FAMILIES {

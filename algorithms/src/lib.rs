@@ -18,12 +18,21 @@
 
 mod chunk;
 mod divisor;
+pub mod histogram;
 pub mod launch;
+mod look_back;
 pub mod map;
+pub mod multiply;
+mod runs;
+pub mod scan;
+pub mod select;
+pub mod sort;
+mod tiling;
 pub mod transpose;
 mod walk;
 
 pub use chunk::Inputs;
+pub use tiling::Tiling;
 
 #[doc(hidden)]
 pub use wavesmith_device as __device;

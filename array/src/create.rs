@@ -69,7 +69,10 @@ impl<T: Element> Array<T> {
 
     /// Its elements in row-major order, with no copy.
     pub fn into_buffer(self) -> Buffer<T> {
-        self.storage.0.into_buffer()
+        let mut buffer = self.storage.0.into_buffer();
+        // A filter's result may end before its memory does.
+        buffer.truncate(self.layout.len());
+        buffer
     }
 }
 

@@ -17,12 +17,18 @@ mod context;
 mod create;
 mod element;
 mod error;
+mod histogram;
 mod host;
 mod layout;
 mod memory;
 mod movement;
+mod multiply;
 mod pool;
+mod scan;
+mod select;
+mod sort;
 pub mod storage;
+mod tiled;
 mod view;
 
 pub use array::{Array, View, ViewMut};

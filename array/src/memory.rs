@@ -70,10 +70,11 @@ fn operand<'a, T>(
     Operand::array(whole.start.wrapping_add(layout.origin()), layout.strides(), memory)
 }
 
-// SAFETY: an owned array is its whole buffer.
+// SAFETY: an owned array is the start of its buffer.
 unsafe impl<T: Element> Memory<T> for Array<T> {
     fn region(&self) -> Region<'_, T> {
-        self.storage.0.region()
+        let (whole, memory) = self.storage.0.region().for_reading();
+        Region::new(whole.start as u64, self.len(), memory.expect("a region has an owner").owner)
     }
 }
 

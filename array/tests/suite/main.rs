@@ -1,5 +1,13 @@
 //! `wavesmith-array` against `ndarray` and plain Rust, on each architecture that the build
 //! embedded, or on the real device that `WAVESMITH_DEVICE` names.
 
+mod far;
+mod histogram;
 mod movement;
+mod multiply;
+mod scan;
+mod select;
+mod sort;
 mod support;
+
+static KERNELS: wavesmith::Kernels = wavesmith::include_kernels!("wavesmith-array-test-kernels");

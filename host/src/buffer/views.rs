@@ -53,6 +53,12 @@ impl<T: Element, S: Storage> Buffer<T, S> {
         unsafe { self.part(range) }
     }
 
+    /// Forgets the elements after the first `len`. Their memory is freed with the rest.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+        self.span.addresses.end = self.span.addresses.start + (self.len * size_of::<T>()) as u64;
+    }
+
     /// Borrows the bytes as another type, if its size and alignment fit them.
     ///
     /// ```

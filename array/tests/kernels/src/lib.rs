@@ -3,3 +3,5 @@
 #![no_std]
 
 pub mod maps;
+pub mod predicates;
+pub mod tiled;

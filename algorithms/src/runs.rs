@@ -1,0 +1,134 @@
+//! Reading a slice in runs: the elements that one lane loads with one 128-bit access.
+
+use crate::tiling::{Tiling, items_in};
+use wavesmith_device::memory::load_array;
+use wavesmith_device::prelude::*;
+
+/// The work-items in a workgroup of a scan, filter or search.
+pub const WORKGROUP: usize = 256;
+
+/// The elements in a run, for a type of `bytes` bytes, and the runs in each lane of a tile.
+pub(crate) const fn shape(tiling: Tiling, bytes: usize) -> (usize, usize) {
+    assert!(matches!(bytes, 1 | 2 | 4 | 8 | 16), "an element must have 1, 2, 4, 8 or 16 bytes");
+    let run = 16 / bytes;
+    (run, items_in(tiling.scan_words, bytes) / run)
+}
+
+/// The elements that one workgroup takes.
+pub const fn tile_len<T>(tiling: Tiling) -> usize {
+    let (run, rows) = shape(tiling, size_of::<T>());
+    WORKGROUP * run * rows
+}
+
+/// Calls `function::<T, RUN, ROWS>` with the [`shape`] of `T`, which an array's length cannot
+/// be computed from.
+macro_rules! with_shape {
+    ($function:ident::<$type:ty> $arguments:tt) => {
+        $crate::runs::with_shape!($function, $type, $arguments, 1 | 2 | 4 | 8 | 16)
+    };
+    ($function:ident, $type:ty, $arguments:tt, $($bytes:literal)|*) => {
+        match const { 16 / $crate::runs::shape(Tiling::CURRENT, size_of::<$type>()).0 } {
+            $($bytes => {
+                const SHAPE: (usize, usize) = $crate::runs::shape(Tiling::CURRENT, $bytes);
+                $function::<$type, { SHAPE.0 }, { SHAPE.1 }> $arguments
+            })*
+            _ => unreachable!("`shape` refuses other sizes"),
+        }
+    };
+}
+pub(crate) use with_shape;
+
+/// A wave's consecutive elements of a tile. In each of `ROWS` rows, each lane has a run.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<const RUN: usize, const ROWS: usize> {
+    /// The index of its first element.
+    pub(crate) start: usize,
+    /// How many of its elements exist.
+    pub(crate) len: u32,
+}
+
+impl<const RUN: usize, const ROWS: usize> Part<RUN, ROWS> {
+    const CAPACITY: usize = WAVE_SIZE * RUN * ROWS;
+
+    /// The calling wave's part of a tile, in a slice of `len` elements.
+    #[inline]
+    pub(crate) fn of(tile: usize, len: usize) -> Self {
+        assert!(workgroup::len() == WORKGROUP, "declare the kernel with `workgroup = 256`");
+        let wave = tile.wrapping_mul(WORKGROUP / WAVE_SIZE).wrapping_add(wave::id());
+        let start = wave.wrapping_mul(Self::CAPACITY).min(len);
+        Self { start, len: (len - start).min(Self::CAPACITY) as u32 }
+    }
+
+    #[inline]
+    pub(crate) fn is_whole(self) -> bool {
+        self.len as usize == Self::CAPACITY
+    }
+
+    /// Which of the part's runs the calling lane has in a row.
+    #[inline]
+    pub(crate) fn run(row: usize) -> usize {
+        row * WAVE_SIZE + wave::lane()
+    }
+
+    /// Its elements of `all`, which must have the length that it was made for.
+    #[inline]
+    pub(crate) fn within<T>(self, all: &[T]) -> &[T] {
+        &all[self.start..][..self.len as usize]
+    }
+
+    /// The calling lane's runs. Past the end of `x`, they hold `fill` or repeat its last elements.
+    #[inline]
+    pub(crate) fn load<T: Element>(self, x: &[T], fill: T) -> [[T; RUN]; ROWS] {
+        let (runs, rest) = self.within(x).as_chunks::<RUN>();
+        if self.is_whole() {
+            // SAFETY: a whole part has a run for each lane in each row.
+            return tuning::array(|row| {
+                load_array(unsafe { runs.get_unchecked(Self::run(row)) }, fill)
+            });
+        }
+        let rest = load_array(rest, fill);
+        tuning::array(|row| runs.get(Self::run(row)).map_or(rest, |run| load_array(run, fill)))
+    }
+
+    /// For each of the calling lane's runs, a bit for each element that exists and passes `test`.
+    #[inline]
+    pub(crate) fn passing<T: Copy>(
+        self,
+        runs: &[[T; RUN]; ROWS],
+        test: impl Fn(T) -> bool,
+    ) -> [u32; ROWS] {
+        let mut bits = [0; ROWS];
+        tuning::repeat::<ROWS>(|row| {
+            tuning::repeat::<RUN>(|i| bits[row] |= u32::from(test(runs[row][i])) << i);
+        });
+        if !self.is_whole() {
+            tuning::repeat::<ROWS>(|row| {
+                let existing = self.len.saturating_sub((Self::run(row) * RUN) as u32);
+                bits[row] &= (1 << existing.min(RUN as u32)) - 1;
+            });
+        }
+        bits
+    }
+}
+
+/// Shares the whole runs of `x` among the grid, and calls `visit` with each one's place and
+/// contents while the next is on its way. Gives the calling work-item's share of what is left.
+#[inline]
+pub(crate) fn for_each<T: Element, const RUN: usize>(
+    x: &[T],
+    mut visit: impl FnMut(&[T; RUN], [T; RUN]),
+) -> Option<T> {
+    let (runs, rest) = x.as_chunks::<RUN>();
+    let mut index = work_item::global_rank();
+    if let Some(mut run) = runs.get(index) {
+        let mut loaded = load_array(run, T::zeroed());
+        while index < runs.len() {
+            index += grid::len();
+            let next = runs.get(index).unwrap_or(run);
+            let ahead = load_array(next, T::zeroed());
+            visit(run, loaded);
+            (run, loaded) = (next, ahead);
+        }
+    }
+    rest.get(work_item::global_rank()).copied()
+}

@@ -1,0 +1,99 @@
+//! Running totals, in one pass over memory.
+//!
+//! ```
+//! use wavesmith_algorithms::scan;
+//! use wavesmith_device::prelude::*;
+//!
+//! #[kernel(workgroup = scan::WORKGROUP)]
+//! pub fn running_products(x: &[f32], out: &[Slot<f32>], state: &[Atomic<u64>]) {
+//!     scan::scan(x, out, state, false, 1.0, op::Product);
+//! }
+//! ```
+
+use crate::look_back::{self, LookBack};
+use crate::runs::{Part, with_shape};
+use crate::tiling::Tiling;
+use wavesmith_device::op::Operator;
+use wavesmith_device::prelude::*;
+
+pub use crate::runs::{WORKGROUP, tile_len};
+
+/// The words of state that scanning this many tiles needs.
+pub const fn state_len<T: Number>(tiles: usize) -> usize {
+    look_back::state_len::<T::Wide>(tiles)
+}
+
+/// Writes to `out[i]` all of `x[..=i]` combined, or of `x[..i]` if `is_exclusive`.
+///
+/// Launch a workgroup for each [`tile_len`] elements, with [`state_len`] zeros as `state`. `op`
+/// must be associative, and must not panic: past the end of `x` it also sees filler.
+///
+/// # Panics
+/// If `out` is shorter than `x` or not aligned to 16 bytes, or `state` is too short.
+#[inline]
+pub fn scan<T: Number>(
+    x: &[T],
+    out: &[Slot<T>],
+    state: &[Atomic<u64>],
+    is_exclusive: bool,
+    identity: T::Wide,
+    op: impl Operator<T::Wide>,
+) {
+    with_shape!(scan_tile::<T>(x, out, state, is_exclusive, identity, op));
+}
+
+#[inline]
+fn scan_tile<T: Number, const RUN: usize, const ROWS: usize>(
+    x: &[T],
+    out: &[Slot<T>],
+    state: &[Atomic<u64>],
+    is_exclusive: bool,
+    identity: T::Wide,
+    op: impl Operator<T::Wide>,
+) {
+    let tiles = x.len().div_ceil(tile_len::<T>(Tiling::CURRENT));
+    let Some(pass) = LookBack::start(state, tiles) else { return };
+    let part = Part::<RUN, ROWS>::of(pass.tile, x.len());
+    let runs = part.load(x, T::ZERO);
+
+    // Each element's result within its wave.
+    let (mut totals, mut wave_total) = ([[identity; RUN]; ROWS], identity);
+    tuning::repeat::<ROWS>(|row| {
+        let mut in_run: [_; RUN] = tuning::array(|i| runs[row][i].widen());
+        for i in 1..RUN {
+            tuning::unroll();
+            in_run[i] = op.combine(in_run[i - 1], in_run[i]);
+        }
+        let lanes = wave::scan(in_run[RUN - 1], op);
+        let mut previous = lanes.exclusive_from(wave_total, op);
+        let before_run = previous;
+        totals[row] = tuning::array(|i| {
+            let inclusive = op.combine(before_run, in_run[i]);
+            let exclusive = core::mem::replace(&mut previous, inclusive);
+            if is_exclusive { exclusive } else { inclusive }
+        });
+        wave_total = op.combine(wave_total, lanes.total);
+    });
+
+    let before = pass.before_wave(wave_total, identity, op);
+    if part.len == 0 {
+        return;
+    }
+    let out = part.within(out);
+    let (whole_runs, mut rest) = (Slot::cast_slice::<Wide<T>>(out), None);
+    tuning::repeat::<ROWS>(|row| {
+        let run = Wide::from_fn(|i| T::narrow(op.combine(before, totals[row][i])));
+        match whole_runs.get(Part::<RUN, ROWS>::run(row)) {
+            Some(slot) => slot.set(run),
+            None if Part::<RUN, ROWS>::run(row) == whole_runs.len() => rest = Some(run),
+            None => {}
+        }
+    });
+    if let Some(run) = rest {
+        tuning::repeat::<RUN>(|i| {
+            if let Some(slot) = out.get(whole_runs.len() * RUN + i) {
+                slot.set(run[i]);
+            }
+        });
+    }
+}

@@ -1,0 +1,73 @@
+//! Tile sizes of scan, filter, sort, histogram and multiply, for each kind of GPU.
+
+/// How much work a workgroup takes. Kernels know their own, and the host sizes their
+/// grids with [`Self::of`].
+///
+/// ```
+/// use wavesmith_algorithms::{Tiling, scan};
+///
+/// let tiles = 1_000_000_usize.div_ceil(scan::tile_len::<f32>(Tiling::of("gfx942")));
+/// assert_eq!(tiles, 123);
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Tiling {
+    /// The words that a work-item of a scan, filter or search holds. A narrower element takes one.
+    pub(crate) scan_words: usize,
+    /// The words of keys that a work-item of a sort holds, and as many of values.
+    pub(crate) sort_words: usize,
+    /// The tiles whose counts a sort asks for at once when it looks back.
+    pub(crate) sort_window: usize,
+    /// The counters in a histogram's LDS. Spare ones hold copies, which keep lanes apart.
+    pub(crate) histogram_counters: usize,
+    /// The loads of each factor that a work-item has in flight, without matrix cores.
+    pub(crate) multiply_slabs: usize,
+}
+
+const CDNA: Tiling = Tiling {
+    scan_words: 32,
+    sort_words: 12,
+    sort_window: 4,
+    histogram_counters: 5120,
+    multiply_slabs: 1,
+};
+
+const RDNA: Tiling = Tiling {
+    scan_words: 32,
+    sort_words: 12,
+    sort_window: 4,
+    histogram_counters: 5120,
+    multiply_slabs: 2,
+};
+
+const NVIDIA: Tiling = Tiling {
+    scan_words: 32,
+    sort_words: 16,
+    sort_window: 4,
+    histogram_counters: 10240,
+    multiply_slabs: 1,
+};
+
+impl Tiling {
+    /// That of the GPU being compiled for.
+    pub(crate) const CURRENT: Self = if cfg!(wavesmith_family = "nvidia") {
+        NVIDIA
+    } else if wavesmith_device::WAVE_SIZE == 64 {
+        CDNA
+    } else {
+        RDNA
+    };
+
+    /// That of the architecture with this name, such as `gfx1100`.
+    pub fn of(architecture: &str) -> Self {
+        match architecture.strip_prefix("gfx") {
+            Some(version) if version.starts_with('9') => CDNA,
+            Some(_) => RDNA,
+            None => NVIDIA,
+        }
+    }
+}
+
+/// How many values of `bytes` bytes fill `words` registers, and at least one.
+pub(crate) const fn items_in(words: usize, bytes: usize) -> usize {
+    if bytes <= 4 { words } else { (4 * words).div_ceil(bytes) }
+}

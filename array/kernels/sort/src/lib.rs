@@ -1,0 +1,37 @@
+//! Radix sort, for keys of each size, alone or with values of each size.
+
+#![no_std]
+
+use wavesmith_algorithms::sort::{self, Bits, KeyOrder, Pass};
+use wavesmith_device::prelude::*;
+
+/// See [`sort::count_digits`].
+#[kernel(workgroup = sort::WORKGROUP, K = [u8, u16, u32, u64])]
+pub fn count_digits<K: Bits>(order: KeyOrder, keys: &[K], state: &[Atomic<u64>]) {
+    sort::count_digits(order, keys, state);
+}
+
+/// See [`sort::find_starts`].
+#[kernel(workgroup = sort::WORKGROUP)]
+pub fn find_starts(state: &[Atomic<u64>]) {
+    sort::find_starts(state);
+}
+
+/// [`sort::scatter`] without values.
+#[kernel(workgroup = sort::WORKGROUP, K = [u8, u16, u32, u64])]
+pub fn scatter_keys<K: Bits>(pass: Pass, keys: &[K], new_keys: &[Slot<K>], state: &[Atomic<u64>]) {
+    sort::scatter::<K, ()>(pass, (keys, new_keys), (&[], &[]), state);
+}
+
+/// See [`sort::scatter`].
+#[kernel(workgroup = sort::WORKGROUP, K = [u8, u16, u32, u64], V = [u8, u16, u32, u64, Wide<u32>])]
+pub fn scatter_pairs<K: Bits, V: Element + Pod>(
+    pass: Pass,
+    keys: &[K],
+    new_keys: &[Slot<K>],
+    values: &[V],
+    new_values: &[Slot<V>],
+    state: &[Atomic<u64>],
+) {
+    sort::scatter(pass, (keys, new_keys), (values, new_values), state);
+}
