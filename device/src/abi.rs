@@ -23,16 +23,70 @@ pub struct Context {
     pub dynamic_lds_bytes: u32,
 }
 
-/// Device memory through which the kernels of one stream report to the host. It starts as zeros.
+/// Device memory through which the kernels of one stream report to the host. It starts as zeros,
+/// but for `log_capacity`.
+///
+/// Words of 64 bits follow it: [`PANIC_WORDS`] for a panic's message, then the log. A log entry is
+/// a word with the entry's length in its low half and the [`Context::tag`] in its high half, then
+/// [`value`]s to display. A zero word ends the log early.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct StreamRecord {
     /// Non-zero once a work-item has panicked. The first to swap it in writes `fault`.
     pub faulted: u32,
-    /// Zero.
-    pub reserved: u32,
+    /// The words that the log has room for.
+    pub log_capacity: u32,
     /// The first panic.
     pub fault: Fault,
+    /// The words that kernels have asked of the log, whether or not they fitted.
+    pub log_len: u64,
+    /// The messages that did not fit.
+    pub dropped: u64,
+}
+
+/// The words that are kept for a panic's message. The rest of a longer one is lost.
+pub const PANIC_WORDS: usize = 1024;
+
+/// How a printed value is sent: a [`header`](value::header) word, then what its kind says.
+///
+/// A scalar has its size in bytes in bits 16 to 31 of the header. Up to four bytes take the place
+/// of the count, and more follow in one or two words, the low one first.
+pub mod value {
+    /// An unsigned integer.
+    pub const UNSIGNED: u16 = 1;
+    /// A signed integer.
+    pub const SIGNED: u16 = 2;
+    /// An `f32` or `f64`.
+    pub const FLOAT: u16 = 3;
+    /// A `bool`.
+    pub const BOOL: u16 = 4;
+    /// A `char`.
+    pub const CHAR: u16 = 5;
+    /// An address.
+    pub const POINTER: u16 = 6;
+    /// `count` bytes of UTF-8, padded to a word.
+    pub const TEXT: u16 = 7;
+    /// The device address and length of a Rust format string that names its arguments by number,
+    /// then `count` values.
+    pub const MESSAGE: u16 = 8;
+    /// The `count` values of an array or slice.
+    pub const LIST: u16 = 9;
+    /// The `count` values of a tuple.
+    pub const TUPLE: u16 = 10;
+    /// No value, or one.
+    pub const OPTION: u16 = 11;
+    /// A start and an end.
+    pub const RANGE: u16 = 12;
+    /// A real and an imaginary part.
+    pub const COMPLEX: u16 = 13;
+    /// x, y and z.
+    pub const DIM3: u16 = 14;
+
+    /// The first word of a value.
+    #[inline]
+    pub const fn header(kind: u16, count: u32) -> u64 {
+        kind as u64 | (count as u64) << 32
+    }
 }
 
 /// Where and why a work-item panicked.
@@ -65,6 +119,9 @@ impl Fault {
     pub const RANGE_ORDER: u32 = 3;
     /// An abort, which has no location.
     pub const ABORT: u32 = 4;
+    /// A panic whose message follows the record, as [`value`]s. `details` starts with the number
+    /// of their words, which may exceed [`PANIC_WORDS`].
+    pub const FORMATTED: u32 = 5;
 }
 
 /// A source position, as the device compiler lays out `core::panic::Location`.

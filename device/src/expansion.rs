@@ -6,6 +6,8 @@ use crate::{abi, arch};
 use bytemuck::Pod;
 
 pub use crate::launch::parameter::{Pointer, SliceOf};
+pub use crate::print::Message;
+pub use wavesmith_device_macros::message;
 
 /// The LDS of one declaration: the closure's type differs for each, and for each instantiation.
 // Not inlined, so that the link stage sees exactly one call for each such type.
@@ -19,6 +21,14 @@ pub use arch::lds_bytes;
 #[inline]
 pub fn lds_slots<T: Pod>(allocate: impl FnOnce() -> *mut u8, len: usize) -> *const [Lds<T>] {
     core::ptr::slice_from_raw_parts(arch::opaque_while_inlining(allocate()).cast(), len)
+}
+
+pub trait Pair {
+    type First;
+}
+
+impl<First, Second> Pair for (First, Second) {
+    type First = First;
 }
 
 /// A kernel's launch bounds.

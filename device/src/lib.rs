@@ -21,7 +21,11 @@
     target_arch = "nvptx64",
     feature(abi_unadjusted, core_intrinsics, link_llvm_intrinsics)
 )]
-#![cfg_attr(any(target_arch = "amdgpu", target_arch = "nvptx64"), allow(internal_features))]
+#![cfg_attr(
+    any(target_arch = "amdgpu", target_arch = "nvptx64"),
+    allow(internal_features),
+    feature(allow_internal_unstable)
+)]
 
 extern crate self as wavesmith_device;
 
@@ -37,6 +41,9 @@ pub mod memory;
 pub mod number;
 pub mod op;
 pub mod panic;
+pub mod print;
+pub mod statics;
+pub mod texture;
 pub mod tuning;
 pub mod view;
 pub mod wave;
@@ -48,7 +55,7 @@ pub mod workgroup;
 #[path = "expansion.rs"]
 pub mod __expansion;
 
-pub use arch::WAVE_SIZE;
+pub use arch::{WAVE_SIZE, raw};
 pub use bytemuck;
 pub use dim::Dim3;
 pub use element::Element;

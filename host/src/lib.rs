@@ -39,6 +39,7 @@ mod launch;
 mod module;
 mod order;
 mod panic;
+mod print;
 mod record;
 mod select;
 #[cfg(feature = "sim")]

@@ -1,10 +1,13 @@
 //! From the numbers that a panicking kernel leaves behind to a name, a place and a message.
 
-use crate::CodeObject;
 use crate::driver::{Driver, Program};
+use crate::{CodeObject, print};
 use parking_lot::Mutex;
 use std::{collections::BTreeMap, fmt, sync::Arc};
 use wavesmith_device::abi::{ANCHOR_SYMBOL, Fault, Location};
+
+const NEEDS_FORMATTING: &str = "panicked with a message that needs formatting; to see it, use \
+    the `panic!`, `assert!` or `assert_eq!` of `wavesmith_device` there";
 
 /// The first panic on a stream since it last reported one.
 ///
@@ -60,7 +63,8 @@ impl Panic {
         &self.message
     }
 
-    pub(crate) fn resolve(fault: &Fault, driver: &dyn Driver) -> Self {
+    /// `words` are those of a formatted message.
+    pub(crate) fn resolve(fault: &Fault, words: &[u64], driver: &dyn Driver) -> Self {
         let found = Source::of(fault.tag);
         let kernel = found.as_ref().map_or("?", |(source, index)| source.kernel_name(*index));
         let image = found.as_ref().and_then(|(source, _)| source.image(driver));
@@ -68,7 +72,8 @@ impl Panic {
         let message = match fault.kind {
             Fault::PANIC => (image.as_ref().filter(|_| second > 0))
                 .and_then(|image| image.text(first, second))
-                .unwrap_or("panicked with a message that needs formatting".into()),
+                .unwrap_or(NEEDS_FORMATTING.into()),
+            Fault::FORMATTED => print::text(words, &mut templates(fault.tag, driver)),
             Fault::INDEX => format!("index {first} is out of bounds for length {second}"),
             Fault::RANGE => format!("range bound {first} is out of bounds for length {second}"),
             Fault::RANGE_ORDER => format!("range starts at {first} but ends at {second}"),
@@ -96,6 +101,15 @@ impl fmt::Display for Panic {
 }
 
 impl std::error::Error for Panic {}
+
+/// Reads the format strings of the kernel with this tag by address and length, each only once.
+pub(crate) fn templates(tag: u32, driver: &dyn Driver) -> impl FnMut(u64, u64) -> Option<String> {
+    let (source, mut known) = (Source::of(tag), BTreeMap::new());
+    move |address, len| {
+        let read = || source.as_ref()?.0.image(driver)?.text(address, len);
+        known.entry((address, len)).or_insert_with(read).clone()
+    }
+}
 
 /// The loaded modules by their first tag. A kernel's tag is that plus its index.
 static SOURCES: Mutex<BTreeMap<u32, Source>> = Mutex::new(BTreeMap::new());

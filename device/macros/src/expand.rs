@@ -1,6 +1,7 @@
 //! What `#[kernel]` generates: the launch function, and per instance an entry and a signature.
 
 use crate::options::Options;
+use crate::projection::Projections;
 use crate::signature::{self, Parameter, compact, generic_name};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote};
@@ -136,13 +137,17 @@ impl Kernel<'_> {
             (parameters.len(), text.len(), Literal::byte_string(text.as_bytes()));
         let (entry, signature) =
             (format!("wavesmith.entry.{symbol}"), format!("wavesmith.signature.{symbol}"));
-        let markers: Vec<_> = parameters.iter().map(|parameter| &parameter.marker).collect();
+        let mut projections = Projections::new(&sig.generics);
+        let markers: Vec<_> =
+            parameters.iter().map(|p| projections.replace(p.marker.clone())).collect();
+        let projections = projections.aliases(device, &tuple);
         let raws: Vec<_> =
             (0..count).map(|i| format_ident!("raw_{i}", span = Span::mixed_site())).collect();
         quote! {
             #[allow(unused_parens, unused_braces, non_local_definitions)]
             const _: () = {
                 #(#aliases)*
+                #projections
                 const __LAYOUTS: [#device::__expansion::Layout; #count] =
                     [#(#device::__expansion::layout::<#markers>()),*];
                 const __ID: #device::launch::KernelId = #device::__expansion::kernel_id(

@@ -1,7 +1,9 @@
 //! The `#[kernel]` attribute. Use it through `wavesmith-device`.
 
 mod expand;
+mod message;
 mod options;
+mod projection;
 mod signature;
 
 use proc_macro::TokenStream;
@@ -38,7 +40,7 @@ use proc_macro::TokenStream;
 /// | `T = [f32, f64]` | The instances of a generic parameter: types, or values of a `const N: usize`. Several lists give every combination. Each is named like `fill_f32` in the code object. |
 /// | `crate = PATH` | Where `wavesmith_device` is, for use in macros. |
 #[proc_macro_attribute]
-#[doc(alias("__global__", "__launch_bounds__"))]
+#[doc(alias("__global__", "__host__", "__launch_bounds__"))]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     let expanded = syn::parse(options).and_then(|options| {
         let function = syn::parse(item).map_err(|error| {
@@ -47,4 +49,10 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
         expand::kernel(&options, &function)
     });
     expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn message(input: TokenStream) -> TokenStream {
+    syn::parse(input).map_or_else(syn::Error::into_compile_error, message::expand).into()
 }

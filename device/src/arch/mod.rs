@@ -21,6 +21,7 @@ pub use host::lds_bytes;
 #[cfg(not(any(target_arch = "amdgpu", target_arch = "nvptx64")))]
 pub(crate) use host::*;
 
+pub mod raw;
 pub(crate) mod tile;
 
 #[cfg(all(

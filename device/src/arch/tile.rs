@@ -123,8 +123,13 @@ pub(crate) unsafe fn multiply<T: MatrixElement, const K: usize>(
     sums: &mut Sums<T::Sum>,
 ) {
     if T::HAS_MATRIX_CORES {
+        // Some instructions take two fragments at once.
+        let ((a_pairs, a_rest), (b_pairs, b_rest)) = (a.split_at(K & !1), b.split_at(K & !1));
         // SAFETY: the format is that of `T`, and the caller vouches for the lanes.
-        unsafe { matrix::multiply(T::FORMAT, a.as_flattened(), b.as_flattened(), sums) }
+        unsafe {
+            matrix::multiply(T::FORMAT, a_pairs.as_flattened(), b_pairs.as_flattened(), sums);
+            matrix::multiply(T::FORMAT, a_rest.as_flattened(), b_rest.as_flattened(), sums);
+        }
     } else {
         tuning::repeat::<K>(|k| multiply_plainly(a[k], b[k], sums));
     }
@@ -132,13 +137,21 @@ pub(crate) unsafe fn multiply<T: MatrixElement, const K: usize>(
 
 #[inline]
 fn multiply_plainly<T: MatrixElement>(a: Operand<T>, b: Operand<T>, sums: &mut Sums<T::Sum>) {
-    tuning::repeat::<{ SIZE / OPERAND_LEN }>(|run| {
-        let column = if OPERANDS_HOLD_WHOLE_LINES { b } else { shuffle(b, run * SIZE + line()) };
-        tuning::repeat::<SUMS_LEN>(|element| {
-            let (row, sum) = (shuffle(a, run * SIZE + sum_position(element).0), &mut sums[element]);
-            tuning::repeat::<OPERAND_LEN>(|k| {
-                *sum = row[k].cast::<T::Sum>().mul_add(column[k].cast(), *sum);
-            });
+    const RUNS: usize = SIZE / OPERAND_LEN;
+    let whole_line = |operand: Operand<T>, line: usize| -> [Operand<T>; RUNS] {
+        tuning::array(|run| shuffle(operand, run * SIZE + line))
+    };
+    let column = if RUNS == 1 { [b; RUNS] } else { whole_line(b, line()) };
+    for element in 0..SUMS_LEN {
+        // Unrolled, LLVM would do all the shuffles first and spill their results. So the loop
+        // stays, and the sums rotate through it, as registers cannot be indexed.
+        tuning::unroll_by::<1>();
+        let (row, mut sum) = (whole_line(a, sum_position(element).0), sums[0]);
+        tuning::repeat::<SIZE>(|k| {
+            sum = row.as_flattened()[k]
+                .cast::<T::Sum>()
+                .mul_add(column.as_flattened()[k].cast(), sum);
         });
-    });
+        *sums = tuning::array(|index| if index + 1 < SUMS_LEN { sums[index + 1] } else { sum });
+    }
 }

@@ -17,6 +17,7 @@ use core::marker::PhantomData;
 ///     }
 /// }
 /// ```
+#[doc(alias = "__restrict__")]
 pub struct Disjoint<'a, T> {
     raw: RawSlice<T>,
     borrow: PhantomData<&'a mut [T]>,

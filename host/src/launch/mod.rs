@@ -163,6 +163,7 @@ impl Module {
             arguments: Cow::Borrowed(segment),
         };
         let buffers = arguments.iter().filter_map(Pack::memory).filter_map(access_of);
+        let _statics = self.loaded.statics.read();
         // SAFETY: the buffers are borrowed and on this device; the rest is the caller's contract.
         unsafe {
             self.stream.enqueue(command, buffers.chain([self.loaded.resource.shared_access()]))

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod kernels;
+mod statics;
 
 pub use kernels::Kernels;
 
@@ -10,6 +11,7 @@ use crate::launch::Entry;
 use crate::order::{Backing, Resource};
 use crate::panic::Registration;
 use crate::{Buffer, CodeObject, Device, Element, Error, Result, Stream};
+use parking_lot::RwLock;
 use std::{collections::HashMap, fmt, sync::Arc};
 use wavesmith_object::SymbolKind;
 
@@ -30,6 +32,8 @@ pub(crate) struct Loaded {
     pub(crate) program: Arc<dyn Program>,
     pub(crate) entries: HashMap<String, Entry>,
     pub(crate) resource: Arc<Resource>,
+    /// Shared while a launch is queued, and held alone while the host uses a static.
+    pub(crate) statics: RwLock<()>,
 }
 
 impl Device {
@@ -72,7 +76,16 @@ impl Device {
         let entries = Entry::all(&object, registration.first_tag, self.properties());
         // SAFETY: the program was just loaded on this device.
         let resource = unsafe { Resource::new(stream.clone(), Backing::Module(registration)) };
-        Ok(Module { loaded: Arc::new(Loaded { object, program, entries, resource }), stream })
+        Ok(Module {
+            loaded: Arc::new(Loaded {
+                object,
+                program,
+                entries,
+                resource,
+                statics: RwLock::default(),
+            }),
+            stream,
+        })
     }
 }
 
@@ -105,7 +118,7 @@ impl Module {
     /// The static must hold valid `T`s. It may be written only if kernels treat it as mutable, and
     /// only with values that they accept. While the buffer is in use on one thread, no other may
     /// launch from the module or use a second buffer of the same static.
-    #[doc(alias("hipModuleGetGlobal", "hipMemcpyToSymbol", "hipMemcpyFromSymbol"))]
+    #[doc(alias = "hipModuleGetGlobal")]
     pub unsafe fn global<T: Element>(&self, name: &str) -> Result<Buffer<T>> {
         let symbols = self.object().image().symbols().iter();
         let mut statics = symbols.filter(|it| it.exported && it.kind == SymbolKind::Data);

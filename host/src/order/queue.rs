@@ -109,8 +109,10 @@ impl Queue {
     /// # Safety
     /// The queue is open, and the contract of [`Driver`] holds for the command.
     pub(crate) unsafe fn submit(&self, command: &Command<'_>) -> Result<()> {
+        let log_in_use = self.record.share_log();
         // SAFETY: the caller's contract.
         let submitted = unsafe { self.driver.submit(self.handle, command) };
+        drop(log_in_use);
         if matches!(command, Command::Launch { .. } | Command::Replay(_)) {
             self.launches.fetch_add(1, SeqCst);
         }
@@ -150,10 +152,11 @@ impl Queue {
         Ok(())
     }
 
-    /// Notes that the host has seen `tick` finish. Later work is waited for only after a panic.
+    /// Notes that the host has seen `tick` finish. Later work is waited for only if a kernel
+    /// has panicked or printed.
     fn reach(&self, tick: u64) -> Result<()> {
         let unread = self.launches.load(SeqCst) > self.inspected.load(SeqCst);
-        if self.finished.load(SeqCst) < tick && unread && self.record.shows_panic()? {
+        if self.finished.load(SeqCst) < tick && unread && self.record.has_news()? {
             return self.inspect(tick);
         }
         self.finished.fetch_max(tick, SeqCst);

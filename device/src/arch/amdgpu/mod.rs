@@ -1,6 +1,9 @@
 //! The primitives on AMD GPUs.
 
+mod buffer;
+mod calls;
 mod collective;
+mod constant;
 mod float;
 mod lanes;
 pub(super) mod launch;
@@ -8,7 +11,10 @@ pub(crate) mod matrix;
 
 use super::gpu::link;
 
+pub(crate) use buffer::buffer_load;
+pub(crate) use calls::call_raw;
 pub(crate) use collective::*;
+pub(crate) use constant::constant;
 pub(crate) use float::{approximate, dot_2};
 pub(crate) use lanes::*;
 

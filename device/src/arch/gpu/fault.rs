@@ -4,8 +4,8 @@ use super::link::{self, link_ir, operation};
 use super::{work_item_id, workgroup_id};
 use crate::abi::{Context, Fault, StreamRecord};
 
-const RELAXED: u32 = 0;
-const DEVICE: u32 = 2;
+pub(super) const RELAXED: u32 = 0;
+pub(super) const DEVICE: u32 = 2;
 
 #[unsafe(export_name = "__wavesmith_anchor")]
 static ANCHOR: u32 = 0;
@@ -48,14 +48,25 @@ pub(crate) fn stop_if_panicked() {
 
 #[unsafe(export_name = "wavesmith.record_fault")]
 extern "C" fn record_fault(kind: u32, location: u64, first: u64, second: u64) {
+    claim_fault(kind, location, first, second);
+}
+
+/// Records a fault unless the stream has one, and then gives the record.
+#[inline]
+pub(super) fn claim_fault(
+    kind: u32,
+    location: u64,
+    first: u64,
+    second: u64,
+) -> Option<*mut StreamRecord> {
     // Code that does not panic should not pay for these loads.
     let context = pin(link::context());
     // SAFETY: the host keeps the record alive, and only the winner of the exchange writes it.
     unsafe {
         let record = stream_record_of(context);
-        if link::atomic_32(operation::EXCHANGE, &raw mut (*record).faulted, 1, 0, RELAXED, DEVICE)
-            == 0
-        {
+        let faulted =
+            link::atomic_32(operation::EXCHANGE, &raw mut (*record).faulted, 1, 0, RELAXED, DEVICE);
+        (faulted == 0).then(|| {
             (*record).fault = Fault {
                 kind,
                 tag: (*context).tag,
@@ -64,7 +75,8 @@ extern "C" fn record_fault(kind: u32, location: u64, first: u64, second: u64) {
                 location,
                 details: [first, second],
             };
-        }
+            record
+        })
     }
 }
 

@@ -6,7 +6,10 @@ pub(crate) mod half;
 mod half_types;
 mod ids;
 pub(super) mod link;
+mod llvm;
 mod memory;
+mod print;
+mod statics;
 
 pub(crate) use super::vendor::*;
 pub(crate) use fault::stop_if_panicked;
@@ -14,6 +17,8 @@ pub(crate) use ids::*;
 pub use link::lds as lds_bytes;
 pub(crate) use link::unroll;
 pub(crate) use memory::*;
+pub(crate) use print::*;
+pub(crate) use statics::*;
 
 #[inline(always)]
 pub(crate) fn allocate_lds<T>() -> *mut T {

@@ -29,12 +29,21 @@ gpu_only! {
     fn stop_if_panicked();
 }
 
+mod calls;
 mod float;
 pub(crate) mod half;
 #[path = "../no_matrix_cores.rs"]
 pub(crate) mod matrix;
+#[path = "../plain_loads.rs"]
+mod plain_loads;
+mod print;
+mod statics;
 
+pub(crate) use calls::call_raw;
 pub(crate) use float::approximate;
+pub(crate) use plain_loads::*;
+pub(crate) use print::*;
+pub(crate) use statics::*;
 
 #[inline(always)]
 pub(crate) fn unroll(_: u32) {}

@@ -11,18 +11,23 @@ macro_rules! nvvm {
     };
 }
 
+mod calls;
 mod collective;
 mod float;
 mod lanes;
 pub(super) mod launch;
 #[path = "../no_matrix_cores.rs"]
 pub(crate) mod matrix;
+#[path = "../plain_loads.rs"]
+mod plain_loads;
 
 use super::gpu::link;
 
+pub(crate) use calls::call_raw;
 pub(crate) use collective::*;
 pub(crate) use float::{approximate, dot_2};
 pub(crate) use lanes::*;
+pub(crate) use plain_loads::*;
 
 pub(crate) const HAS_UNALIGNED_ACCESS: bool = false;
 

@@ -10,7 +10,7 @@ pub const DEPTH: usize = 3 * SIZE;
 
 /// `c += a × b` for a row-major 32×`DEPTH` `a`, a column-major `DEPTH`×16 `b` and a 32×16 `c`.
 #[kernel(max_workgroup = 64, T = [f16, bf16, f32, f64, i8])]
-pub fn multiply<T: MatrixElement>(a: &[T], b: &[T], c: &[Slot<<T as MatrixElement>::Sum>]) {
+pub fn multiply<T: MatrixElement>(a: &[T], b: &[T], c: &[Slot<T::Sum>]) {
     if work_item::rank() >= WAVE_SIZE {
         return;
     }

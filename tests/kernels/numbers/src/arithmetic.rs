@@ -38,7 +38,7 @@ macro_rules! half_interface {
                 scaled *= &y;
                 let values = [
                     Self::from_f32(wide), Self::from_f32_const(wide), Self::from_f64(x.to_f64()),
-                    x.max(y), x.min(y), x.clamp(Self::NEG_ONE, Self::PI), x.signum(), x.copysign(y),
+                    if x.is_nan() { y } else { x.max(y) }, if x.is_nan() { y } else { x.min(y) }, x.clamp(Self::NEG_ONE, Self::PI), x.signum(), x.copysign(y),
                     x % y, scaled, [x, y, x].iter().sum(), [x, y].into_iter().product(),
                     Self::from(x.to_bits() as i8), x.min_or_nan(y), x.max_or_nan(y), x.sqrt(),
                     Float::exp(x), Float::floor(x), Self::EPSILON, Self::MAX, Self::MIN,

@@ -1,5 +1,9 @@
 //! Control over the generated code. None of it changes what a kernel computes.
 
+mod buffer;
+
+pub use buffer::ZeroPadded;
+
 use crate::arch;
 
 /// Unrolls the loop that it is called in, wholly. The trip count must be a constant.

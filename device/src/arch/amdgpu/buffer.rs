@@ -1,0 +1,49 @@
+//! Loads through a buffer descriptor, whose range the hardware checks.
+
+use super::link::link_ir;
+use bytemuck::Pod;
+
+/// The descriptor's last word: 32-bit elements and, on RDNA, the range check of a raw buffer.
+const FORMAT: u32 = if cfg!(wavesmith_matrix = "mfma") {
+    4 << 15
+} else if cfg!(wavesmith_family = "rdna2") {
+    20 << 12 | 1 << 24 | 3 << 28
+} else {
+    20 << 12 | 3 << 28
+};
+
+macro_rules! pieces {
+    ($($bytes:literal as $type:literal $suffix:literal),*) => {
+        link_ir!("buffer", concat!($(
+            "define void @wavesmith.buffer_load.", $bytes, "(ptr %words, i32 %offset, ptr %to) {\n",
+            "  %buffer = load <4 x i32>, ptr %words, align 4\n",
+            "  %piece = call ", $type, " @llvm.amdgcn.raw.buffer.load.", $suffix,
+            "(<4 x i32> %buffer, i32 %offset, i32 0, i32 0)\n",
+            "  store ", $type, " %piece, ptr %to, align 1\n",
+            "  ret void\n}\n",
+        )*));
+
+        /// The `T` at `offset` in `len` bytes of global memory, or zeros if `offset` is `len`.
+        ///
+        /// # Safety
+        /// The bytes must be readable, and `offset` be that of a whole `T` in them, or `len`.
+        #[inline]
+        pub(crate) unsafe fn buffer_load<T: Pod>(start: *const T, len: u32, offset: u32) -> T {
+            let address = start.expose_provenance() as u64;
+            let descriptor = [address as u32, (address >> 32) as u32 & 0xffff, len, FORMAT];
+            let (mut value, mut done) = (T::zeroed(), 0);
+            $(while size_of::<T>() - done >= $bytes {
+                super::link::unroll(0);
+                unsafe extern "C" {
+                    #[link_name = concat!("wavesmith.buffer_load.", $bytes)]
+                    fn load(descriptor: *const [u32; 4], offset: u32, to: *mut u8);
+                }
+                // SAFETY: the piece lies within `value`, and the caller vouches for the rest.
+                unsafe { load(&descriptor, offset + done as u32, (&raw mut value).cast::<u8>().add(done)) };
+                done += $bytes;
+            })*
+            value
+        }
+    };
+}
+pieces!(16 as "<4 x i32>" "v4i32", 8 as "<2 x i32>" "v2i32", 4 as "i32" "i32", 2 as "i16" "i16", 1 as "i8" "i8");

@@ -1,0 +1,8 @@
+//! Kernels that test printing, statics, textures, generics and the low-level controls.
+
+#![no_std]
+
+pub mod generics;
+pub mod printing;
+pub mod raw;
+pub mod resources;
