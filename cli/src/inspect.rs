@@ -152,7 +152,7 @@ impl Sources {
 }
 
 fn listing(object: &CodeObject, kernel: &Kernel, file: &Path, out: &mut impl Write) -> Result<()> {
-    let mut disassembler =
+    let disassembler =
         Disassembler::new(Toolchain::find()?, object.arch().name(), kernel.wave_size)?;
     let folders = vec![std::env::current_dir()?, std::path::absolute(file)?];
     let (mut sources, lines, mut shown) =
@@ -160,19 +160,18 @@ fn listing(object: &CodeObject, kernel: &Kernel, file: &Path, out: &mut impl Wri
     let symbol = object.image().symbol(&kernel.name);
     let found =
         symbol.and_then(|symbol| Some((symbol.address, object.read(symbol.address, symbol.size)?)));
-    let (mut address, mut code) =
+    let (start, code) =
         found.with_context(|| format!("the code of `{}` is missing", kernel.name))?;
     writeln!(out, "{}:", kernel.name)?;
-    while !code.is_empty() {
+    for instruction in disassembler.list(code) {
+        let address = start + instruction.offset as u64;
         let frame = lines.user_frame(address).filter(|frame| frame.line != 0);
         if let Some(frame) = frame.filter(|frame| shown != Some(frame.to_string())) {
             writeln!(out, "; {frame}  {}", sources.line(&frame))?;
             shown = Some(frame.to_string());
         }
-        let (text, len) =
-            disassembler.decode(code).unwrap_or(("(not an instruction)", code.len().min(4)));
+        let text = instruction.text.as_deref().unwrap_or("(not an instruction)");
         writeln!(out, "  {address:6x}  {text}")?;
-        (address, code) = (address + len as u64, &code[len..]);
     }
     Ok(writeln!(out)?)
 }

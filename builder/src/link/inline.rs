@@ -10,12 +10,21 @@ use wavesmith_toolchain::llvm::{Function, Module};
 const PIPELINE: &str = "cgscc(inline<only-mandatory>,\
     function(sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
 
+/// Iterator loops are only simple once the test of each `Option` is threaded into the branch that
+/// made it. LLVM will not do that for a GPU, where it could change which lanes meet at a barrier
+/// or a vote, so it is done here for the functions that have none.
+const THREADING_PIPELINE: &str = "cgscc(inline<only-mandatory>,\
+    function(sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading)),\
+    globaldce";
+
 /// How deeply calls through constant function pointers and vtables may nest.
 const ROUNDS: usize = 8;
 
 pub(super) fn everything(module: &mut Module) -> Result<()> {
+    mark(module, &(&called(module) - &convergent(module)));
+    module.run_generic_passes(THREADING_PIPELINE)?;
     for _ in 0..ROUNDS {
-        mark(module);
+        mark(module, &called(module));
         module.run_passes(PIPELINE)?;
         // A round can turn an indirect call into a direct one.
         if called(module).iter().all(|&function| is_root(function)) {
@@ -41,17 +50,37 @@ fn called(module: &Module) -> HashSet<Function<'_>> {
     found
 }
 
-/// Functions that only have their address taken are mostly the formatting code of panic
-/// messages, which is about to become dead. No time is spent on them.
-fn mark(module: &Module) {
-    let called = called(module);
+/// The functions that can reach a barrier or a cross-lane operation.
+fn convergent(module: &Module) -> HashSet<Function<'_>> {
+    let calls_unknown = |function: Function<'_>| {
+        function
+            .instructions()
+            .any(|call| call.callee().is_some() && call.called_function().is_none())
+    };
+    let is_source = |&function: &Function<'_>| {
+        function.name().starts_with("llvm.") && function.has_attribute("convergent")
+            || calls_unknown(function)
+    };
+    let (mut pending, mut found) =
+        (Vec::from_iter(module.functions().into_iter().filter(is_source)), HashSet::new());
+    while let Some(function) = pending.pop() {
+        if found.insert(function) {
+            pending.extend(function.calls().into_iter().map(|call| call.block().function()));
+        }
+    }
+    found
+}
+
+/// Lets the next pipeline inline and change only the `chosen` functions. Those that are never
+/// chosen are mostly the formatting code of panic messages, which is about to become dead.
+fn mark<'m>(module: &'m Module, chosen: &HashSet<Function<'m>>) {
     for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
         for attribute in
             ["noinline", "alwaysinline", "inlinehint", "optnone", "optsize", "minsize", "cold"]
         {
             function.remove_attribute(attribute);
         }
-        if !called.contains(&function) {
+        if !chosen.contains(&function) {
             function.add_attribute("noinline");
             function.add_attribute("optnone");
         } else if !function.is_kernel() {

@@ -54,6 +54,12 @@ impl<'m> Function<'m> {
         );
     }
 
+    /// Whether it has one of LLVM's own attributes.
+    pub fn has_attribute(self, name: &str) -> bool {
+        let kind = self.module.attribute_kind(name);
+        !llvm!(self.module, LLVMGetEnumAttributeAtIndex(self.raw, FUNCTION_INDEX, kind)).is_null()
+    }
+
     /// Removes one of LLVM's own attributes.
     pub fn remove_attribute(self, name: &str) {
         let kind = self.module.attribute_kind(name);

@@ -166,11 +166,20 @@ impl Module {
 
     /// Runs a pipeline, written as for `opt -passes`.
     pub fn run_passes(&mut self, pipeline: &str) -> Result<()> {
+        self.run_passes_for(pipeline, self.machine)
+    }
+
+    /// Runs a pipeline that knows nothing of the target, not even that its branches diverge.
+    pub fn run_generic_passes(&mut self, pipeline: &str) -> Result<()> {
+        self.run_passes_for(pipeline, null_mut())
+    }
+
+    fn run_passes_for(&mut self, pipeline: &str, machine: Ref) -> Result<()> {
         self.verify()?;
         let (pipeline, options) = (c_string(pipeline), llvm!(self, LLVMCreatePassBuilderOptions()));
         // Pairs of 16-bit operations become packed instructions this way.
         llvm!(self, LLVMPassBuilderOptionsSetSLPVectorization(options, 1));
-        let error = llvm!(self, LLVMRunPasses(self.raw, pipeline.as_ptr(), self.machine, options));
+        let error = llvm!(self, LLVMRunPasses(self.raw, pipeline.as_ptr(), machine, options));
         llvm!(self, LLVMDisposePassBuilderOptions(options));
         if !error.is_null() {
             let message = llvm!(self, LLVMGetErrorMessage(error));
