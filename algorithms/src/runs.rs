@@ -81,8 +81,8 @@ impl<const RUN: usize, const ROWS: usize> Part<RUN, ROWS> {
     pub(crate) fn load<T: Element>(self, x: &[T], fill: T) -> [[T; RUN]; ROWS] {
         let (runs, rest) = self.within(x).as_chunks::<RUN>();
         if self.is_whole() {
-            // SAFETY: a whole part has a run for each lane in each row.
             return tuning::array(|row| {
+                // SAFETY: a whole part has a run for each lane in each row.
                 load_array(unsafe { runs.get_unchecked(Self::run(row)) }, fill)
             });
         }
