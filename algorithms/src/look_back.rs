@@ -89,21 +89,17 @@ impl<'a> LookBack<'a> {
     #[inline]
     pub(crate) fn before_wave<T: Pod>(&self, total: T, identity: T, op: impl Operator<T>) -> T {
         const WAVES: usize = WORKGROUP / WAVE_SIZE;
-        let totals = lds!([T; WAVES]);
+        let totals = lds!(T; WAVES);
         if wave::lane() == 0 {
             totals[wave::id()].set(total);
         }
         workgroup::barrier();
         if wave::id() == 0 {
-            let mut so_far = identity;
-            let before: [T; WAVES] = tuning::array(|wave| {
-                let next = op.combine(so_far, totals[wave].get());
-                core::mem::replace(&mut so_far, next)
-            });
-            let before_tile = self.before_tile(so_far, identity, op);
-            wave::barrier();
-            if wave::lane() == 0 {
-                totals.set(tuning::array(|wave| op.combine(before_tile, before[wave])));
+            let slot = totals.get(wave::lane());
+            let waves = wave::whole::scan(slot.map_or(identity, Lds::get), op);
+            let before_tile = self.before_tile(waves.total, identity, op);
+            if let Some(slot) = slot {
+                slot.set(waves.exclusive_from(before_tile, op));
             }
         }
         workgroup::barrier();
@@ -127,7 +123,7 @@ impl<'a> LookBack<'a> {
         let in_group = loop {
             let (kind, value) = read_if(lane < place, self.tile - place + lane);
             if wave::all(kind != NOTHING) {
-                break wave::reduce(value, op);
+                break wave::whole::reduce(value, op);
             }
             panic::stop_if_panicked();
         };

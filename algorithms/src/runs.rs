@@ -7,6 +7,9 @@ use wavesmith_device::prelude::*;
 /// The work-items in a workgroup of a scan, filter or search.
 pub const WORKGROUP: usize = 256;
 
+/// The `waves_per_eu` that suits the kernel of a scan or filter.
+pub const WAVES_PER_EU: usize = Tiling::CURRENT.scan_waves;
+
 /// The elements in a run, for a type of `bytes` bytes, and the runs in each lane of a tile.
 pub(crate) const fn shape(tiling: Tiling, bytes: usize) -> (usize, usize) {
     assert!(matches!(bytes, 1 | 2 | 4 | 8 | 16), "an element must have 1, 2, 4, 8 or 16 bytes");
@@ -59,11 +62,6 @@ impl<const RUN: usize, const ROWS: usize> Part<RUN, ROWS> {
         Self { start, len: (len - start).min(Self::CAPACITY) as u32 }
     }
 
-    #[inline]
-    pub(crate) fn is_whole(self) -> bool {
-        self.len as usize == Self::CAPACITY
-    }
-
     /// Which of the part's runs the calling lane has in a row.
     #[inline]
     pub(crate) fn run(row: usize) -> usize {
@@ -80,34 +78,30 @@ impl<const RUN: usize, const ROWS: usize> Part<RUN, ROWS> {
     #[inline]
     pub(crate) fn load<T: Element>(self, x: &[T], fill: T) -> [[T; RUN]; ROWS] {
         let (runs, rest) = self.within(x).as_chunks::<RUN>();
-        if self.is_whole() {
+        let wides = runs.as_ptr().cast::<Wide<T>>();
+        if self.len as usize == Self::CAPACITY && wides.is_aligned() {
             return tuning::array(|row| {
-                // SAFETY: a whole part has a run for each lane in each row.
-                load_array(unsafe { runs.get_unchecked(Self::run(row)) }, fill)
+                // SAFETY: a whole part has a run for each lane in each row, and a run is 16 bytes.
+                let wide = unsafe { &*wides.add(Self::run(row)) }.load();
+                tuning::array(|i| wide[i])
             });
         }
         let rest = load_array(rest, fill);
         tuning::array(|row| runs.get(Self::run(row)).map_or(rest, |run| load_array(run, fill)))
     }
 
-    /// For each of the calling lane's runs, a bit for each element that exists and passes `test`.
+    /// A bit for each of the calling lane's elements, row by row, if it exists and passes `test`.
     #[inline]
-    pub(crate) fn passing<T: Copy>(
-        self,
-        runs: &[[T; RUN]; ROWS],
-        test: impl Fn(T) -> bool,
-    ) -> [u32; ROWS] {
-        let mut bits = [0; ROWS];
+    pub(crate) fn passing<T: Copy>(self, runs: &[[T; RUN]; ROWS], test: impl Fn(T) -> bool) -> u64 {
+        const { assert!(RUN * ROWS <= 64) };
+        let mut bits = 0;
         tuning::repeat::<ROWS>(|row| {
-            tuning::repeat::<RUN>(|i| bits[row] |= u32::from(test(runs[row][i])) << i);
+            tuning::repeat::<RUN>(|i| bits |= u64::from(test(runs[row][i])) << (row * RUN + i));
         });
-        if !self.is_whole() {
-            tuning::repeat::<ROWS>(|row| {
-                let existing = self.len.saturating_sub((Self::run(row) * RUN) as u32);
-                bits[row] &= (1 << existing.min(RUN as u32)) - 1;
-            });
-        }
-        bits
+        let row_len = (WAVE_SIZE * RUN) as u32;
+        let in_last_row = (self.len % row_len).saturating_sub((wave::lane() * RUN) as u32);
+        let existing = self.len / row_len * RUN as u32 + in_last_row.min(RUN as u32);
+        bits & !u64::MAX.unbounded_shl(existing)
     }
 }
 

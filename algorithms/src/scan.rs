@@ -16,7 +16,7 @@ use crate::tiling::Tiling;
 use wavesmith_device::op::Operator;
 use wavesmith_device::prelude::*;
 
-pub use crate::runs::{WORKGROUP, tile_len};
+pub use crate::runs::{WAVES_PER_EU, WORKGROUP, tile_len};
 
 /// The words of state that scanning this many tiles needs.
 pub const fn state_len<T: Number>(tiles: usize) -> usize {
@@ -56,23 +56,18 @@ fn scan_tile<T: Number, const RUN: usize, const ROWS: usize>(
     let part = Part::<RUN, ROWS>::of(pass.tile, x.len());
     let runs = part.load(x, T::ZERO);
 
-    // Each element's result within its wave.
-    let (mut totals, mut wave_total) = ([[identity; RUN]; ROWS], identity);
-    tuning::repeat::<ROWS>(|row| {
-        let mut in_run: [_; RUN] = tuning::array(|i| runs[row][i].widen());
-        for i in 1..RUN {
+    // Only a value for each run is kept while waiting, as registers limit the tiles in flight.
+    let mut wave_total = identity;
+    let before_runs: [T::Wide; ROWS] = tuning::array(|row| {
+        let mut run_total = runs[row][0].widen();
+        for element in &runs[row][1..] {
             tuning::unroll();
-            in_run[i] = op.combine(in_run[i - 1], in_run[i]);
+            run_total = op.combine(run_total, element.widen());
         }
-        let lanes = wave::scan(in_run[RUN - 1], op);
-        let mut previous = lanes.exclusive_from(wave_total, op);
-        let before_run = previous;
-        totals[row] = tuning::array(|i| {
-            let inclusive = op.combine(before_run, in_run[i]);
-            let exclusive = core::mem::replace(&mut previous, inclusive);
-            if is_exclusive { exclusive } else { inclusive }
-        });
+        let lanes = wave::whole::scan(run_total, op);
+        let before_run = lanes.exclusive_from(wave_total, op);
         wave_total = op.combine(wave_total, lanes.total);
+        before_run
     });
 
     let before = pass.before_wave(wave_total, identity, op);
@@ -82,7 +77,12 @@ fn scan_tile<T: Number, const RUN: usize, const ROWS: usize>(
     let out = part.within(out);
     let (whole_runs, mut rest) = (Slot::cast_slice::<Wide<T>>(out), None);
     tuning::repeat::<ROWS>(|row| {
-        let run = Wide::from_fn(|i| T::narrow(op.combine(before, totals[row][i])));
+        let mut inclusive = op.combine(before, before_runs[row]);
+        let run = Wide::from_fn(|i| {
+            let exclusive = inclusive;
+            inclusive = op.combine(exclusive, runs[row][i].widen());
+            T::narrow(if is_exclusive { exclusive } else { inclusive })
+        });
         match whole_runs.get(Part::<RUN, ROWS>::run(row)) {
             Some(slot) => slot.set(run),
             None if Part::<RUN, ROWS>::run(row) == whole_runs.len() => rest = Some(run),

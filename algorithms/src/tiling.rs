@@ -13,6 +13,8 @@
 pub struct Tiling {
     /// The words that a work-item of a scan, filter or search holds. A narrower element takes one.
     pub(crate) scan_words: usize,
+    /// The waves of a scan or filter that must fit on a SIMD, so that some load while others wait.
+    pub(crate) scan_waves: usize,
     /// The words of keys that a work-item of a sort holds, and as many of values.
     pub(crate) sort_words: usize,
     /// The tiles whose counts a sort asks for at once when it looks back.
@@ -25,6 +27,7 @@ pub struct Tiling {
 
 const CDNA: Tiling = Tiling {
     scan_words: 32,
+    scan_waves: 1,
     sort_words: 12,
     sort_window: 4,
     histogram_counters: 5120,
@@ -33,6 +36,7 @@ const CDNA: Tiling = Tiling {
 
 const RDNA: Tiling = Tiling {
     scan_words: 32,
+    scan_waves: 1,
     sort_words: 12,
     sort_window: 4,
     histogram_counters: 5120,
@@ -41,6 +45,7 @@ const RDNA: Tiling = Tiling {
 
 const NVIDIA: Tiling = Tiling {
     scan_words: 32,
+    scan_waves: 6,
     sort_words: 16,
     sort_window: 4,
     histogram_counters: 10240,

@@ -82,7 +82,11 @@ macro_rules! filter {
         $crate::predicate! {
             { $(#[$attribute])* $visibility $name: $($definition)* }
 
-            #[kernel(crate = $crate::__device, workgroup = $crate::select::WORKGROUP)]
+            #[kernel(
+                crate = $crate::__device,
+                workgroup = $crate::select::WORKGROUP,
+                waves_per_eu = $crate::select::WAVES_PER_EU
+            )]
             #[allow(non_snake_case)]
             fn $name(
                 x: &[__Element],

@@ -24,7 +24,7 @@ use crate::runs::{Part, with_shape};
 use crate::tiling::Tiling;
 use wavesmith_device::prelude::*;
 
-pub use crate::runs::{WORKGROUP, tile_len};
+pub use crate::runs::{WAVES_PER_EU, WORKGROUP, tile_len};
 
 /// The words of state that filtering this many tiles needs.
 pub const fn state_len(tiles: usize) -> usize {
@@ -63,9 +63,7 @@ fn filter_tile<T: Element + Pod, const RUN: usize, const ROWS: usize>(
     let runs = part.load(x, x[x.len() - 1]);
     let kept = part.passing(&runs, test);
 
-    let mut in_lane = 0;
-    tuning::repeat::<ROWS>(|row| in_lane += kept[row].count_ones());
-    let in_wave = u64::from(wave::sum(in_lane));
+    let in_wave = u64::from(wave::whole::reduce(kept.count_ones(), op::Sum));
     let before = wave::read_first_lane(pass.before_wave(in_wave, 0, op::Sum));
     if pass.tile + 1 == pass.tiles && work_item::rank() + 1 == WORKGROUP {
         count.set(before.wrapping_add(in_wave));
@@ -75,7 +73,8 @@ fn filter_tile<T: Element + Pod, const RUN: usize, const ROWS: usize>(
     let out = out.get(before as usize..).unwrap_or_default();
     let (out, mut written) = (&out[..out.len().min(in_wave as u32 as usize)], 0);
     tuning::repeat::<ROWS>(|row| {
-        written += compact(runs[row], kept[row], |offset, value| {
+        let kept = (kept >> (row * RUN)) as u32 % (1 << RUN);
+        written += compact(runs[row], kept, |offset, value| {
             if let Some(slot) = out.get((written + offset) as usize) {
                 slot.set(value);
             }
@@ -95,7 +94,7 @@ fn compact<T: Pod, const RUN: usize>(run: [T; RUN], kept: u32, write: impl Fn(u3
         return keepers.count() as u32;
     }
     let staged = &lds!(T; WORKGROUP * RUN)[wave::id() * WAVE_SIZE * RUN..][..WAVE_SIZE * RUN];
-    let counts = wave::scan(kept.count_ones(), op::Sum);
+    let counts = wave::whole::scan(kept.count_ones(), op::Sum);
     let mut place = counts.inclusive - kept.count_ones();
     tuning::repeat::<RUN>(|i| {
         if kept >> i & 1 != 0 {
@@ -131,16 +130,14 @@ fn search_tiles<T: Element, const RUN: usize, const ROWS: usize>(
         let part = Part::<RUN, ROWS>::of(tile, x.len());
         let known = first.load(Relaxed);
         let passing = part.passing(&part.load(x, x[x.len() - 1]), &test);
-        let mut found = u32::MAX;
-        tuning::repeat::<ROWS>(|row| {
-            let index = (Part::<RUN, ROWS>::run(row) * RUN) as u32 + passing[row].trailing_zeros();
-            found = if passing[row] != 0 { found.min(index) } else { found };
-        });
         if wave::any(known < part.start as u64) {
             return;
         }
-        if wave::any(found != u32::MAX) {
-            let found = part.start as u64 + u64::from(wave::reduce(found, op::Min));
+        if wave::any(passing != 0) {
+            let bit = passing.trailing_zeros() as usize;
+            let index = Part::<RUN, ROWS>::run(bit / RUN) * RUN + bit % RUN;
+            let found = if passing != 0 { index as u32 } else { u32::MAX };
+            let found = part.start as u64 + u64::from(wave::whole::reduce(found, op::Min));
             if wave::is_first() {
                 first.fetch_min(found, Relaxed);
             }

@@ -20,6 +20,7 @@ mod collective;
 pub mod dpp;
 mod mask;
 mod segments;
+pub mod whole;
 
 pub(crate) use collective::Lanes;
 pub use mask::LaneMask;
