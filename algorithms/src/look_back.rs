@@ -9,7 +9,7 @@ use crate::runs::WORKGROUP;
 use wavesmith_device::op::Operator;
 use wavesmith_device::prelude::*;
 use wavesmith_device::wave::LaneMask;
-use wavesmith_device::{bytemuck, panic};
+use wavesmith_device::{bytemuck, panic::stop_if_panicked};
 
 const GROUP: usize = 32;
 
@@ -125,7 +125,7 @@ impl<'a> LookBack<'a> {
             if wave::all(kind != NOTHING) {
                 break wave::whole::reduce(value, op);
             }
-            panic::stop_if_panicked();
+            stop_if_panicked();
         };
         let group_total = op.combine(in_group, total);
         if closes_group {
@@ -136,7 +136,7 @@ impl<'a> LookBack<'a> {
             let missing = wave::ballot(groups.0 == NOTHING);
             match wave::ballot(groups.0 == RUNNING_TOTAL).first() {
                 Some(nearest) if (missing & LaneMask::below(nearest)).is_empty() => break nearest,
-                _ => panic::stop_if_panicked(),
+                _ => stop_if_panicked(),
             }
             groups = earlier_group();
         };

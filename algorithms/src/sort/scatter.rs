@@ -5,7 +5,7 @@ use super::{Bits, DIGIT_BITS, DIGITS, HEADER_LEN, KeyOrder, WORKGROUP, headers_l
 use crate::look_back::take_tile;
 use crate::tiling::{Tiling, items_in};
 use wavesmith_device::bytemuck::Zeroable;
-use wavesmith_device::panic;
+use wavesmith_device::panic::stop_if_panicked;
 use wavesmith_device::prelude::*;
 use workgroup::Arrangement::WaveStriped;
 
@@ -184,7 +184,7 @@ impl Counts<'_> {
                 return sum;
             }
             if is_blocked {
-                panic::stop_if_panicked();
+                stop_if_panicked();
             }
         }
         sum.wrapping_add(start)
