@@ -71,10 +71,14 @@ pub(super) fn claim_fault(
                 kind,
                 tag: (*context).tag,
                 workgroup: [workgroup_id(0), workgroup_id(1), workgroup_id(2)],
-                work_item: work_item_id(0) | work_item_id(1) << 10 | work_item_id(2) << 20,
+                work_item: 0,
                 location,
                 details: [first, second],
             };
+            // Were it part of a wide store, every kernel would start by moving the id into place.
+            let id = work_item_id(0) | work_item_id(1) << 10 | work_item_id(2) << 20;
+            let field = &raw mut (*record).fault.work_item;
+            link::atomic_32(operation::STORE, field, id, 0, RELAXED, DEVICE);
             record
         })
     }
