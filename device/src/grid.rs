@@ -95,3 +95,19 @@ impl Iterator for Stride {
         None
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Stride;
+
+    #[test]
+    fn indices_go_past_32_bits() {
+        assert!(Stride::new(5, 3 << 30, 7 << 30).eq([5, (3 << 30) + 5, (6 << 30) + 5]));
+    }
+
+    #[test]
+    fn a_finished_loop_never_wraps_round_to_repeat_an_index() {
+        let mut stride = Stride::new(1, 1 << 62, usize::MAX);
+        assert_eq!((0..20).filter_map(|_| stride.next()).count(), 2);
+    }
+}
