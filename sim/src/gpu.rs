@@ -62,6 +62,11 @@ impl Gpu {
     /// The address of pinned or managed memory is also a host pointer, with exposed provenance,
     /// until it is freed. Zero bytes give a unique address that nothing can be read from.
     pub fn allocate(&self, bytes: u64, kind: MemoryKind) -> Result<u64> {
+        if !kind.is_the_hosts() {
+            return Err(Error::InvalidAddress(format!(
+                "{kind:?} memory is not allocated by the host"
+            )));
+        }
         let capacity = self.options.memory_bytes;
         let full = || Error::OutOfMemory { requested: bytes, free: self.free_bytes(), capacity };
         let charge = |used: u64| used.checked_add(bytes).filter(|&used| used <= capacity);
@@ -76,8 +81,7 @@ impl Gpu {
 
     /// Frees what [`Self::allocate`] returned, on this GPU or another.
     pub fn free(&self, address: u64) -> Result<()> {
-        let owned = |kind| !matches!(kind, MemoryKind::Module | MemoryKind::Arguments);
-        if !memory::find(address).is_some_and(|a| a.address == address && owned(a.kind)) {
+        if !memory::find(address).is_some_and(|a| a.address == address && a.kind.is_the_hosts()) {
             return Err(invalid(format!("{address:#x} does not start a live allocation"), address));
         }
         memory::free(address);
@@ -197,4 +201,60 @@ fn invalid(problem: String, address: u64) -> Error {
         Some(nearest) => format!("{problem}; the nearest is {nearest}"),
         None => problem,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn gpu(memory_bytes: u64) -> Gpu {
+        Gpu::new(Arch::GFX1100, Options { memory_bytes, ..Options::default() }).unwrap()
+    }
+
+    #[test]
+    fn running_out_of_memory_is_an_error_that_freeing_cures() {
+        let gpu = gpu(1000);
+        let first = gpu.allocate(600, MemoryKind::Device).unwrap();
+        for bytes in [401, u64::MAX] {
+            let refused = gpu.allocate(bytes, MemoryKind::Pinned);
+            assert!(matches!(refused, Err(Error::OutOfMemory { free: 400, .. })));
+        }
+        assert!(gpu.free(first + 4).is_err());
+        gpu.free(first).unwrap();
+        assert!(gpu.free(first).unwrap_err().to_string().contains("freed 600-byte"));
+        gpu.allocate(1000, MemoryKind::Device).unwrap();
+    }
+
+    #[test]
+    fn the_host_and_a_peer_reach_the_same_bytes() {
+        let (ours, peer) = (gpu(1000), gpu(1000));
+        let pinned = ours.allocate(4, MemoryKind::Pinned).unwrap();
+        let theirs = peer.allocate(4, MemoryKind::Device).unwrap();
+        // SAFETY: pinned memory is at its address on the host, and nothing else is using it.
+        unsafe {
+            std::ptr::with_exposed_provenance_mut::<[u8; 4]>(pinned as usize).write(*b"wave")
+        };
+        ours.copy(theirs, pinned, 4).unwrap();
+        let mut bytes = [0; 4];
+        peer.read(theirs, &mut bytes).unwrap();
+        assert_eq!(&bytes, b"wave");
+        drop(peer);
+        assert!(ours.read(theirs, &mut bytes).is_err());
+    }
+
+    #[test]
+    fn overlapping_copies_agree_with_a_slices() {
+        let (gpu, len) = (gpu(1 << 20), 3 * CHUNK_BYTES as usize);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut expected: Vec<u8> = (0..len + 9).map(|_| rng.u8(..)).collect();
+        let address = gpu.allocate(expected.len() as u64, MemoryKind::Device).unwrap();
+        gpu.write(address, &expected).unwrap();
+        for (to, from) in [(9, 0), (1, 8), (4, 0)] {
+            gpu.copy(address + to as u64, address + from as u64, len as u64).unwrap();
+            expected.copy_within(from..from + len, to);
+        }
+        let mut found = vec![0; expected.len()];
+        gpu.read(address, &mut found).unwrap();
+        assert!(found == expected);
+    }
 }

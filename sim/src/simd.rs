@@ -6,7 +6,10 @@ pub(crate) fn is_wide() -> bool {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::is_x86_feature_detected as has;
-        has!("avx2") && has!("fma") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
+        static IS_WIDE: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+            has!("avx2") && has!("fma") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
+        });
+        *IS_WIDE
     }
     #[cfg(not(target_arch = "x86_64"))]
     true
@@ -17,7 +20,7 @@ pub(crate) fn is_wide() -> bool {
 /// # Safety
 /// [`is_wide`] must be true.
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi2,lzcnt,popcnt"))]
-#[inline]
+#[inline(never)]
 pub(crate) unsafe fn wide<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
@@ -26,5 +29,11 @@ pub(crate) unsafe fn wide<R>(work: impl FnOnce() -> R) -> R {
 #[inline(always)]
 pub(crate) fn best<R>(work: impl FnOnce() -> R) -> R {
     // SAFETY: `is_wide` was just checked.
-    if is_wide() { unsafe { wide(work) } } else { work() }
+    if is_wide() { unsafe { wide(work) } } else { narrow(work) }
+}
+
+#[cold]
+#[inline(never)]
+fn narrow<R>(work: impl FnOnce() -> R) -> R {
+    work()
 }

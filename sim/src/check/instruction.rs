@@ -58,7 +58,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// Whether waiting for stores releases them, with no write-back of a cache.
     pub(super) fn waits_release(&self) -> bool {
-        !matches!(self.sanitizer.dispatch.family(), Family::Cdna3 | Family::Cdna4)
+        !matches!(self.sanitizer.dispatch.family, Family::Cdna3 | Family::Cdna4)
     }
 
     /// Finds the device-scope fences of foreign code ("Memory Model" in LLVM's AMDGPUUsage).

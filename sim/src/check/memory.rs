@@ -88,7 +88,7 @@ impl Checker<'_, '_> {
     }
 
     fn family(&self) -> Family {
-        self.sanitizer.dispatch.family()
+        self.sanitizer.dispatch.family
     }
 
     fn intent(&mut self, kind: Kind, reads: bool, bytes_per_lane: u32) -> Intent {
@@ -243,7 +243,7 @@ impl Checker<'_, '_> {
         let mut cursor = sanitizer.shadow.cursor();
         intent.each_line(&Run { address: allocation.address + offset, lane: 0, lanes: 1 }, |line, record| {
             let shadow = cursor.line(line);
-            let stale = shadow.0.iter().find(|old| old.kind.writes() && old.bytes & record.bytes != 0);
+            let stale = shadow.records.iter().find(|old| old.kind.writes() && old.bytes & record.bytes != 0);
             if let Some(old) = stale.filter(|_| !coherent && !wave.invalidated_scalar_cache) {
                 let byte = (old.bytes & record.bytes).trailing_zeros();
                 self.findings.add(true, FindingKind::StaleScalarLoad, self.site, &|event| {

@@ -36,6 +36,14 @@ impl Kind {
         matches!(self, Self::Write | Self::UnknownWrite | Self::GroupWrite | Self::DeviceWrite)
     }
 
+    /// Whether an earlier access of another kind is no longer worth remembering.
+    #[inline(always)]
+    pub(super) fn supersedes(self, earlier: Self) -> bool {
+        self == earlier
+            || self == Self::Write
+            || (self, earlier) == (Self::UnknownWrite, Self::Read)
+    }
+
     /// Whether it may be atomic towards a wave of the same workgroup, or of another.
     #[inline(always)]
     fn is_atomic(self, same_group: bool) -> bool {

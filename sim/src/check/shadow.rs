@@ -10,7 +10,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// With these, a 128-byte line alone in its page takes under 1024 bytes at worst.
-const MAX_RECORDS: usize = 15;
+const MAX_RECORDS: usize = 14;
 const LINES_PER_PAGE: u64 = 8;
 /// Neighbouring pages share a lock and sit together in its table.
 const PAGES_PER_REGION: u64 = 32;
@@ -41,7 +41,11 @@ impl Record {
 }
 
 #[derive(Default)]
-pub(super) struct Line(pub(super) Vec<Record>);
+pub(super) struct Line {
+    pub(super) records: Vec<Record>,
+    /// The bytes that any record may have.
+    touched: u64,
+}
 
 impl Line {
     /// Adds an access, and calls `racing` with each earlier one that overlaps it and that neither
@@ -53,10 +57,21 @@ impl Line {
         is_ordered: impl Fn(&Record) -> bool,
         mut racing: impl FnMut(&Record),
     ) {
+        let is_fresh = self.touched & new.bytes == 0;
+        self.touched |= new.bytes;
+        // A scatter fills a line one wave at a time, and need not look at the others' records.
+        if is_fresh
+            && self
+                .records
+                .last()
+                .is_none_or(|last| (last.group, last.wave) != (new.group, new.wave))
+        {
+            return self.push(new);
+        }
         let (mut twin, mut free) = (None, None);
         // Unordered accesses of the same kind that cover this one: a few stand for any number.
         let (mut near, mut far) = (0, 0);
-        for (index, old) in self.0.iter_mut().enumerate() {
+        for (index, old) in self.records.iter_mut().enumerate() {
             if old.is_same_instruction(&new) {
                 twin = Some(index);
                 continue;
@@ -69,20 +84,20 @@ impl Line {
                 if old.kind == new.kind && new.bytes & !old.bytes == 0 {
                     *if old.group == new.group { &mut near } else { &mut far } += 1;
                 }
-            } else if new.kind == old.kind || new.kind == Kind::Write {
+            } else if new.kind.supersedes(old.kind) {
                 old.bytes &= !new.bytes;
             }
             if old.bytes == 0 {
                 free = Some(index);
             }
         }
-        if let Some(twin) = twin.map(|index| &mut self.0[index]) {
+        if let Some(twin) = twin.map(|index| &mut self.records[index]) {
             if new.bytes & !twin.bytes != 0 && twin.position != new.position {
                 twin.position = if twin.bytes == 0 { new.position } else { Record::SCATTERED };
             }
             twin.bytes |= new.bytes;
         } else if let Some(index) = free {
-            self.0[index] = new;
+            self.records[index] = new;
         } else if near < 2 && far < 3 {
             self.push(new);
         }
@@ -90,18 +105,18 @@ impl Line {
 
     #[inline]
     fn push(&mut self, new: Record) {
-        let len = self.0.len();
+        let len = self.records.len();
         if len < MAX_RECORDS {
-            if len == self.0.capacity() {
-                self.0.reserve_exact(len.clamp(1, MAX_RECORDS - len));
+            if len == self.records.capacity() {
+                self.records.reserve_exact((2 * len).clamp(2, MAX_RECORDS - len));
             }
-            return self.0.push(new);
+            return self.records.push(new);
         }
         // Writes matter more than reads, so they make way only for each other.
         let start = (new.bytes.trailing_zeros() + new.group + u32::from(new.wave)) as usize % len;
-        let read = (start..len).chain(0..start).find(|&index| !self.0[index].kind.writes());
+        let read = (start..len).chain(0..start).find(|&index| !self.records[index].kind.writes());
         if let Some(index) = read.or(new.kind.writes().then_some(start)) {
-            self.0[index] = new;
+            self.records[index] = new;
         }
     }
 }
@@ -121,7 +136,7 @@ impl LdsShadow {
         if self.lines.len() <= index {
             self.lines.resize_with(index + 1, Line::default);
         }
-        if self.lines[index].0.is_empty() {
+        if self.lines[index].records.is_empty() {
             self.used.push(index);
         }
         &mut self.lines[index]
@@ -129,8 +144,10 @@ impl LdsShadow {
 
     pub(super) fn retain(&mut self, mut keep: impl FnMut(&mut Record) -> bool) {
         self.used.retain(|&index| {
-            self.lines[index].0.retain_mut(&mut keep);
-            !self.lines[index].0.is_empty()
+            let line = &mut self.lines[index];
+            line.records.retain_mut(&mut keep);
+            line.touched = line.records.iter().fold(0, |all, record| all | record.bytes);
+            !line.records.is_empty()
         });
     }
 }

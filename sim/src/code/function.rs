@@ -5,7 +5,7 @@ use crate::FindingKind;
 use crate::check::Notes;
 use crate::isa::registers::V0;
 use crate::isa::syntax::{Place, Statement};
-use crate::isa::{self, Context, Decoded};
+use crate::isa::{self, Compute, Context, Decoded};
 use std::sync::OnceLock;
 use wavesmith_object::CodeObject;
 use wavesmith_toolchain::{Disassembler, Listed};
@@ -18,6 +18,8 @@ pub(crate) struct Function {
     texts: Vec<Box<str>>,
     /// How many rows of vector registers its operands reach.
     pub(crate) rows: usize,
+    /// How many instructions of each class come before each one, and before the end.
+    pub(crate) before: Vec<[u32; 8]>,
     notes: OnceLock<Notes>,
 }
 
@@ -30,8 +32,13 @@ impl Function {
         disassembler: Disassembler,
         mut context: Context,
     ) -> Self {
-        let mut function =
-            Self { ops: Vec::new(), texts: Vec::new(), rows: V0.into(), notes: OnceLock::new() };
+        let mut function = Self {
+            ops: Vec::new(),
+            texts: Vec::new(),
+            rows: V0.into(),
+            before: vec![[0; 8]],
+            notes: OnceLock::new(),
+        };
         for Listed { offset, len, text, .. } in disassembler.list(code) {
             let pc = start + offset as u32;
             let Some(text) = text else {
@@ -55,6 +62,11 @@ impl Function {
         }
         function.push_illegal(start + code.len() as u32, PAST_END);
         function.resolve_branches();
+        let mut counts = [0; 8];
+        for op in &function.ops {
+            counts[op.class as usize] += 1;
+            function.before.push(counts);
+        }
         function
     }
 
@@ -102,7 +114,11 @@ fn decode(
     } else if let Some(action) = memory::decode(&mut statements[0], context)? {
         action
     } else {
-        Action::Compute(isa::decode(&mut statements[0], context)?)
+        match isa::decode(&mut statements[0], context)? {
+            Compute::Scalar(op) => Action::Scalar(op),
+            Compute::Vector(op) => Action::Vector(op),
+            other => Action::Compute(other),
+        }
     };
     statements.iter().try_for_each(Statement::finish)?;
     Ok(action)

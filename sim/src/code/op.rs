@@ -3,7 +3,8 @@
 use super::{MemoryOp, ScalarLoad};
 use crate::FindingKind;
 use crate::isa::Compute;
-use crate::isa::scalar::ScalarSource;
+use crate::isa::scalar::{ScalarOp, ScalarSource};
+use crate::isa::vector::VectorOp;
 
 pub(crate) struct Op {
     pub(crate) action: Action,
@@ -12,8 +13,12 @@ pub(crate) struct Op {
     pub(crate) pc: u32,
 }
 
+#[repr(u8)]
 pub(crate) enum Action {
     Nothing,
+    /// The commonest kinds of [`Compute`] stand here, which saves the executor a branch.
+    Scalar(ScalarOp),
+    Vector(VectorOp),
     Compute(Compute),
     /// Goes to an image address, whose `index` is known if it is in the same function.
     Branch {
@@ -67,8 +72,12 @@ impl Class {
         match action {
             _ if is(&["ds_"]) => Self::Lds,
             Action::Compute(_) if is(&["v_mfma", "v_smfmac", "v_wmma", "v_swmmac"]) => Self::Matrix,
-            Action::Compute(_) if is(&["v_"]) => Self::VectorAlu,
-            Action::Compute(_) | Action::Jump { target: None, .. } => Self::ScalarAlu,
+            Action::Scalar(_) | Action::Vector(_) | Action::Compute(_) if is(&["v_"]) => {
+                Self::VectorAlu
+            }
+            Action::Scalar(_) | Action::Compute(_) | Action::Jump { target: None, .. } => {
+                Self::ScalarAlu
+            }
             Action::Memory(_) => Self::VectorMemory,
             Action::ScalarLoad(_) => Self::ScalarMemory,
             Action::Branch { .. } | Action::Jump { .. } => Self::Branch,

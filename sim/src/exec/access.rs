@@ -3,7 +3,7 @@
 use crate::isa::registers::lanes;
 
 /// Neighbouring lanes with neighbouring addresses. A coalesced access is one run.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Run {
     pub(crate) address: u64,
     pub(crate) lane: u32,
@@ -25,21 +25,10 @@ impl<'a> Access<'a> {
         addresses: &'a [u64; 64],
         mask: u64,
         bytes: u32,
-        runs: &'a mut Vec<Run>,
+        runs: &'a mut [Run; 64],
     ) -> Self {
-        runs.clear();
-        let (first, count) = (mask.trailing_zeros(), mask.count_ones());
-        let span = &addresses[first as usize..][..count as usize];
-        let gaps = span
-            .iter()
-            .zip(&span[1..])
-            .fold(0, |gaps, (a, b)| gaps | b.wrapping_sub(*a) ^ u64::from(bytes));
-        if gaps == 0 && mask.leading_zeros() + count + first == 64 {
-            runs.push(Run { address: span[0], lane: first, lanes: count });
-        } else {
-            split(addresses, mask, bytes, runs);
-        }
-        Self { addresses, lanes: mask, bytes, runs }
+        let count = split(addresses, mask, bytes, runs);
+        Self { addresses, lanes: mask, bytes, runs: &runs[..count] }
     }
 
     /// The bytes in a run.
@@ -60,15 +49,15 @@ impl<'a> Access<'a> {
     }
 }
 
-#[inline(never)]
-fn split(addresses: &[u64; 64], mask: u64, bytes: u32, runs: &mut Vec<Run>) {
-    let mut expected = (u32::MAX, 0);
-    for lane in lanes(mask) {
-        let address = addresses[lane as usize];
-        match runs.last_mut() {
-            Some(run) if expected == (lane, address) => run.lanes += 1,
-            _ => runs.push(Run { address, lane, lanes: 1 }),
-        }
-        expected = (lane + 1, address.wrapping_add(bytes.into()));
+/// Fills `runs`, and returns how many there are.
+#[inline(always)]
+fn split(addresses: &[u64; 64], mask: u64, bytes: u32, runs: &mut [Run; 64]) -> usize {
+    let follows = |lane: usize| addresses[lane] == addresses[lane - 1].wrapping_add(bytes.into());
+    let followers = (1..64).fold(0, |all, lane| all | u64::from(follows(lane)) << lane);
+    let followers = followers & mask & mask << 1;
+    for (run, lane) in runs.iter_mut().zip(lanes(mask & !followers)) {
+        let lanes = 1 + (followers >> lane >> 1).trailing_ones();
+        *run = Run { address: addresses[lane as usize % 64], lane, lanes };
     }
+    (mask & !followers).count_ones() as usize
 }

@@ -4,6 +4,7 @@ use super::dispatch::SCRATCH_BUFFER;
 use crate::code::Address;
 use crate::isa::registers::{Registers, lanes};
 use crate::isa::syntax::{LDS_APERTURE, SCRATCH_APERTURE};
+use wavesmith_object::Family;
 
 /// The lanes of an access that go to each space. Those that a buffer's range cuts off are in none.
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl Address {
         self,
         registers: &Registers,
         (offset, bytes): (i64, u32),
-        is_cdna: bool,
+        family: Family,
         out: &mut [u64; 64],
     ) -> Result<Routes, &'static str> {
         let exec = registers.exec();
@@ -91,7 +92,8 @@ impl Address {
                 } else {
                     wrap(&own, offset as u32, out);
                     let indices = index.map(|row| registers.read(row));
-                    routes.global = buffer.locate(indices, base, bytes, is_cdna, out) & exec;
+                    routes.global =
+                        buffer.locate(indices, base, bytes, family.is_cdna(), out) & exec;
                 }
             }
         }

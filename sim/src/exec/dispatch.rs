@@ -23,6 +23,8 @@ pub(crate) struct Dispatch<'a> {
     pub(crate) options: &'a Options,
     pub(crate) workgroups: [u32; 3],
     pub(crate) workgroup_size: [u32; 3],
+    pub(crate) family: Family,
+    pub(super) lds_banks: u32,
     pub(crate) wave_size: u32,
     pub(crate) lds_bytes: u32,
     pub(crate) scratch_bytes: u32,
@@ -67,6 +69,8 @@ impl<'a> Dispatch<'a> {
             program,
             kernel,
             options,
+            family: program.object.arch().family(),
+            lds_banks: program.object.arch().lds_banks(),
             workgroups: launch.workgroups,
             workgroup_size: launch.workgroup_size,
             wave_size,
@@ -97,10 +101,6 @@ impl<'a> Dispatch<'a> {
 
     pub(crate) fn waves_per_group(&self) -> u32 {
         self.group_items().div_ceil(self.wave_size)
-    }
-
-    pub(crate) fn family(&self) -> Family {
-        self.program.object.arch().family()
     }
 
     /// The lanes of a wave that hold work-items.
@@ -181,7 +181,7 @@ impl<'a> Dispatch<'a> {
     fn ids(&self, wave: u32) -> Vec<[u32; 64]> {
         let axes = 1 + (self.kernel.descriptor.rsrc2 >> 11 & 3).min(2) as usize;
         let id = |lane: usize| position(wave * self.wave_size + lane as u32, self.workgroup_size);
-        if matches!(self.family(), Family::Cdna1 | Family::Rdna2) {
+        if matches!(self.family, Family::Cdna1 | Family::Rdna2) {
             return (0..axes).map(|axis| std::array::from_fn(|lane| id(lane)[axis])).collect();
         }
         vec![std::array::from_fn(|lane| (0..axes).map(|axis| id(lane)[axis] << (10 * axis)).sum())]
@@ -200,7 +200,7 @@ impl<'a> Dispatch<'a> {
         let system = [(7, group[0]), (8, group[1]), (9, group[2]), (10, info), (0, 0)];
         let enabled = system.into_iter().filter(|(bit, _)| rsrc2 >> bit & 1 != 0);
         registers.scalars[users..].iter_mut().zip(enabled).for_each(|(to, from)| *to = from.1);
-        if self.family() == Family::Rdna4 {
+        if self.family == Family::Rdna4 {
             registers.mode |= 1 << 8;
             registers.set_scalar(TTMP + 7, group[1] | group[2] << 16);
             registers.set_scalar(TTMP + 8, wave << 25);

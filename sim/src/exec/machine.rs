@@ -9,7 +9,7 @@ use super::wave::{Status, Wave};
 use super::workgroup::Shared;
 use crate::FindingKind;
 use crate::check::{Checker, Note};
-use crate::code::{Action, Condition, Op};
+use crate::code::{Action, Condition};
 use crate::isa::registers::SCC;
 use crate::isa::vector::VectorOp;
 use crate::isa::{Compute, Hazard};
@@ -30,13 +30,27 @@ pub(super) struct Turn {
     pub(super) anywhere: bool,
 }
 
+/// Why a straight run of instructions ended.
+enum Flow {
+    /// A branch to this index of the same function.
+    Near(u32),
+    /// A jump to this image address.
+    Far(u64),
+    /// Another wave may have a turn.
+    Pause,
+    /// The wave has ended, or waits at a barrier.
+    Stop,
+}
+
 pub(super) struct Machine<'w, 'a> {
     pub(super) dispatch: &'a Dispatch<'a>,
     pub(super) local: &'w mut Local,
     pub(super) group: &'w mut Shared,
     pub(super) wave: &'w mut Wave<'a>,
     pub(super) checker: Option<Checker<'w, 'a>>,
-    pub(super) is_cdna: bool,
+    /// The sanitizer's notes on the wave's function, or none if it is off.
+    pub(super) notes: &'a [Note],
+
     pub(super) turn: Turn,
     /// The address of the instruction in hand.
     pub(super) pc: u32,
@@ -44,9 +58,10 @@ pub(super) struct Machine<'w, 'a> {
     pub(super) spinning: bool,
 }
 
-impl<'a> Machine<'_, 'a> {
+impl Machine<'_, '_> {
     /// Runs the wave until it ends, waits or has had its turn. Returns the instructions run.
     pub(super) fn run(&mut self, buffers: &mut Buffers) -> Step<u64> {
+        self.fetch_notes();
         crate::simd::best(
             #[inline(always)]
             || self.run_instructions(buffers),
@@ -55,76 +70,85 @@ impl<'a> Machine<'_, 'a> {
 
     #[inline(always)]
     fn run_instructions(&mut self, buffers: &mut Buffers) -> Step<u64> {
-        let (mut function, mut next) = (self.wave.function, self.wave.next);
-        let (mut steps, mut active_lanes, mut notes) = (0, 0, self.notes());
+        let mut steps = 0;
         loop {
-            let op = &function.ops[next];
-            if let Some(checker) = &mut self.checker {
-                checker.instruction(&notes[next], op.pc, self.wave.registers.exec());
+            let (function, first) = (self.wave.function, self.wave.next);
+            let (end, flow) = self.run_straight(buffers)?;
+            let counts = function.before[end].iter().zip(function.before[first]);
+            for (total, (after, before)) in self.local.tally.by_class.iter_mut().zip(counts) {
+                *total += u64::from(after - before);
             }
-            (next, steps, self.pc) = (next + 1, steps + 1, op.pc);
-            self.local.tally.by_class[op.class as usize] += 1;
-            if op.class.has_lanes() {
-                active_lanes += u64::from(self.wave.registers.exec().count_ones());
-            }
-            let target = match &op.action {
-                Action::Nothing => continue,
-                Action::Compute(compute) => {
-                    self.compute(compute)?;
-                    continue;
+            steps += (end - first) as u64;
+            self.wave.next = end;
+            let may_stop = match flow {
+                Flow::Near(index) => {
+                    self.wave.next = index as usize;
+                    self.wave.next < end
                 }
-                Action::Branch { condition, .. } if !self.holds(*condition) => continue,
-                Action::Branch { index: Some(index), .. } => {
-                    let backward = (*index as usize) < next;
-                    next = *index as usize;
-                    if backward && steps >= self.turn.instructions {
-                        break;
-                    }
-                    continue;
-                }
-                Action::Branch { target, .. } => u64::from(*target),
-                Action::Jump { target, link, next } => {
-                    let target = target.map(|target| target.read(&self.wave.registers));
-                    self.wave.registers.set_pair(*link, *next);
-                    let Some(target) = target else { continue };
-                    target.wrapping_sub(self.dispatch.program.base)
-                }
-                Action::Memory(memory) => {
-                    self.memory(memory, buffers)?;
-                    if self.turn.anywhere && steps >= self.turn.instructions {
-                        break;
-                    }
-                    continue;
-                }
-                Action::ScalarLoad(load) => {
-                    self.scalar_load(load)?;
-                    continue;
-                }
-                _ if self.control(op)? => break,
-                _ => continue,
+                Flow::Far(target) => self.jump(target).map(|()| true)?,
+                Flow::Pause => true,
+                Flow::Stop => return Ok(steps),
             };
-            self.jump(target)?;
-            (function, next, notes) = (self.wave.function, self.wave.next, self.notes());
-            if steps >= self.turn.instructions {
-                break;
+            if may_stop && steps >= self.turn.instructions {
+                return Ok(steps);
             }
         }
-        self.wave.next = next;
-        self.local.tally.counters.active_lanes += active_lanes;
-        Ok(steps)
     }
 
+    /// Runs instructions one after another, and gives the index after the last of them.
     #[inline(always)]
+    fn run_straight(&mut self, buffers: &mut Buffers) -> Step<(usize, Flow)> {
+        let (ops, notes) = (&self.wave.function.ops, self.notes);
+        let (mut next, mut active_lanes) = (self.wave.next, 0);
+        let flow = loop {
+            let op = &ops[next];
+            let exec = self.wave.registers.exec();
+            if let (Some(note), Some(checker)) = (notes.get(next), &mut self.checker) {
+                checker.instruction(note, op.pc, exec);
+            }
+            (next, self.pc) = (next + 1, op.pc);
+            active_lanes += u64::from(exec.count_ones()) * u64::from(op.class.has_lanes());
+            match &op.action {
+                Action::Vector(op) => {
+                    if let Some(hazard) = op.run(&mut self.wave.registers) {
+                        self.hazard(hazard)?;
+                    }
+                }
+                Action::Scalar(op) => op.run(&mut self.wave.registers),
+                Action::Nothing => {}
+                Action::Branch { condition, .. } if !self.holds(*condition) => {}
+                Action::Branch { index: Some(index), .. } => break Flow::Near(*index),
+                Action::Compute(compute) => self.compute(compute)?,
+                Action::Memory(memory) => {
+                    self.memory(memory, buffers)?;
+                    if self.turn.anywhere {
+                        break Flow::Pause;
+                    }
+                }
+                Action::ScalarLoad(load) => self.scalar_load(load)?,
+                action => {
+                    if let Some(flow) = self.control(action)? {
+                        break flow;
+                    }
+                }
+            }
+        };
+        self.local.tally.counters.active_lanes += active_lanes;
+        Ok((next, flow))
+    }
+
+    #[inline(never)]
     fn compute(&mut self, compute: &Compute) -> Step {
         let registers = &mut self.wave.registers;
         let hazard = match compute {
-            Compute::Scalar(op) => {
-                op.run(registers);
-                None
-            }
-            Compute::Vector(op) => op.run(registers),
-            Compute::Pair(pair) => VectorOp::run_pair(pair, registers),
+            Compute::Pair(pair) => crate::simd::best(
+                #[inline(always)]
+                || VectorOp::run_pair(pair, registers),
+            ),
             Compute::Wave(run) => run(registers),
+            Compute::Scalar(_) | Compute::Vector(_) => {
+                unreachable!("they are actions of their own")
+            }
         };
         hazard.map_or(Ok(()), |hazard| self.hazard(hazard))
     }
@@ -142,10 +166,11 @@ impl<'a> Machine<'_, 'a> {
         Ok(())
     }
 
-    /// The sanitizer's notes on the wave's function, if it is on.
-    fn notes(&self) -> &'a [Note] {
+    fn fetch_notes(&mut self) {
         let (function, object) = (self.wave.function, &self.dispatch.program.object);
-        if self.checker.is_some() { &function.notes(object).list } else { &[] }
+        if self.checker.is_some() {
+            self.notes = &function.notes(object).list;
+        }
     }
 
     #[inline(always)]
@@ -157,10 +182,18 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    /// Runs an instruction that concerns the scheduler, and says whether the turn is over.
+    /// Runs an instruction that leaves the function or concerns the scheduler.
     #[inline(never)]
-    fn control(&mut self, op: &Op) -> Step<bool> {
-        match op.action {
+    fn control(&mut self, action: &Action) -> Step<Option<Flow>> {
+        match *action {
+            Action::Branch { target, .. } => return Ok(Some(Flow::Far(target.into()))),
+            Action::Jump { target, link, next } => {
+                let target = target.map(|target| target.read(&self.wave.registers));
+                self.wave.registers.set_pair(link, next);
+                return Ok(
+                    target.map(|target| Flow::Far(target.wrapping_sub(self.dispatch.program.base)))
+                );
+            }
             Action::Barrier { signal, wait } => {
                 if signal {
                     self.wave.signalled = true;
@@ -182,7 +215,7 @@ impl<'a> Machine<'_, 'a> {
             Action::Fail(kind, ref why) => return Err(self.site().event(kind, &**why)),
             _ => {}
         }
-        Ok(self.wave.status != Status::Ready)
+        Ok((self.wave.status != Status::Ready).then_some(Flow::Stop))
     }
 
     #[inline(never)]
@@ -198,6 +231,7 @@ impl<'a> Machine<'_, 'a> {
         }
         self.wave.registers.reserve(function.rows);
         (self.wave.function, self.wave.next) = (function, index);
+        self.fetch_notes();
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use crate::check::{Findings, Sanitizer};
 use crate::error::{Error, Result};
 use crate::{Counters, Report, Resources};
 use std::cell::LazyCell;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -23,6 +23,8 @@ static CORES: LazyLock<usize> =
 pub(super) struct Scheduler {
     queue: Mutex<Queue>,
     stopped: AtomicBool,
+    /// How many workgroups have ended. It changes only under the lock.
+    ended: AtomicU32,
     total: u32,
     residency: u32,
     seed: Option<u64>,
@@ -31,7 +33,6 @@ pub(super) struct Scheduler {
 #[derive(Default)]
 struct Queue {
     started: u32,
-    ended: u32,
     /// The workers with a resident workgroup.
     busy: u32,
     /// How many of them have used up the budget since a workgroup last ended.
@@ -47,6 +48,7 @@ pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Report> {
     let scheduler = Scheduler {
         queue: Mutex::default(),
         stopped: AtomicBool::new(false),
+        ended: AtomicU32::new(0),
         total: dispatch.group_count(),
         residency: options.residency.unwrap_or(usual).max(1),
         seed: options.shuffle,
@@ -108,7 +110,7 @@ impl Scheduler {
     pub(super) fn take(&self, is_first: bool) -> Option<u32> {
         let mut queue = self.queue();
         let turn = queue.started;
-        if turn == self.total || turn - queue.ended == self.residency {
+        if turn == self.total || turn - self.ended() == self.residency {
             return None;
         }
         queue.started += 1;
@@ -119,22 +121,25 @@ impl Scheduler {
     /// Records that a workgroup ended.
     pub(super) fn retire(&self, was_last: bool) {
         let mut queue = self.queue();
-        queue.ended += 1;
+        self.ended.fetch_add(1, Relaxed);
         queue.busy -= u32::from(was_last);
         queue.exhausted = 0;
     }
 
-    /// How many workgroups have ended, and how many have not started.
-    pub(super) fn progress(&self) -> (u32, u32) {
-        let queue = self.queue();
-        (queue.ended, self.total - queue.started)
+    pub(super) fn ended(&self) -> u32 {
+        self.ended.load(Relaxed)
+    }
+
+    /// How many workgroups have not started.
+    pub(super) fn waiting(&self) -> u32 {
+        self.total - self.queue().started
     }
 
     /// Records that a worker used up the budget with `ended` workgroups ended, and says whether
     /// every worker has. One alone may be waiting for a thread that the system has paused.
     pub(super) fn exhaust(&self, ended: u32) -> bool {
         let mut queue = self.queue();
-        queue.exhausted += u32::from(queue.ended == ended);
+        queue.exhausted += u32::from(self.ended() == ended);
         queue.exhausted >= queue.busy
     }
 

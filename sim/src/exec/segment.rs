@@ -15,13 +15,17 @@ use crate::{FindingKind, Space};
 /// A worker's buffers for the instruction in hand.
 pub(super) struct Buffers {
     addresses: [u64; 64],
-    runs: Vec<Run>,
+    runs: [Run; 64],
     staging: [Staging; 4],
 }
 
 impl Default for Buffers {
     fn default() -> Self {
-        Self { addresses: [0; 64], runs: Vec::new(), staging: [(); 4].map(|()| Staging([0; 256])) }
+        Self {
+            addresses: [0; 64],
+            runs: [Run::default(); 64],
+            staging: [(); 4].map(|()| Staging([0; 256])),
+        }
     }
 }
 
@@ -65,6 +69,14 @@ fn copy(to: &mut [u8], from: &[u8]) {
     }
 }
 
+/// A scattered load, lane by lane with copies of a fixed size.
+fn gather<const BYTES: usize>(memory: &[u8], access: &Access<'_>, staging: &mut Staging) {
+    let data = staging.of(0, 64, BYTES as u32).as_chunks_mut::<BYTES>().0;
+    for lane in lanes(access.lanes).map(|lane| lane as usize % 64) {
+        data[lane].copy_from_slice(&memory[access.addresses[lane] as usize..][..BYTES]);
+    }
+}
+
 /// What a lane's atomic makes of the old contents.
 fn updater(
     atomic: Atomic,
@@ -97,7 +109,8 @@ impl Machine<'_, '_> {
         let Buffers { addresses, runs, staging } = buffers;
         for (&(offset, ref effect), staging) in op.parts.iter().zip(&mut *staging) {
             let registers = &self.wave.registers;
-            let routes = op.address.resolve(registers, (offset, op.bytes), self.is_cdna, addresses);
+            let routes =
+                op.address.resolve(registers, (offset, op.bytes), self.dispatch.family, addresses);
             let Routes { global, lds, scratch } = routes.map_err(|what| self.unsupported(what))?;
             match *effect {
                 Effect::Store { row, high } => staging.take_from(registers, row, op.bytes, high),
@@ -220,6 +233,8 @@ impl Machine<'_, '_> {
             if self.wave.polls.observe(first.address, value) {
                 self.spin();
             }
+        } else {
+            self.wave.polls.note_work();
         }
         Ok(())
     }
@@ -238,12 +253,21 @@ impl Machine<'_, '_> {
 
     fn lds(&mut self, effect: &Effect, access: &Access<'_>, staging: &mut Staging) {
         let lds: &mut [u8] = bytemuck::cast_slice_mut(&mut self.group.lds);
-        for run in access.runs {
-            let data = staging.of(run.lane, run.lanes, access.bytes);
-            let memory = &mut lds[run.address as usize..][..data.len()];
-            effect.apply(memory, data, &self.wave.registers, run.lane);
+        match (effect, access.bytes) {
+            (Effect::Load { .. }, 4) if access.runs.len() > 4 => gather::<4>(lds, access, staging),
+            (Effect::Load { .. }, 8) if access.runs.len() > 4 => gather::<8>(lds, access, staging),
+            (Effect::Load { .. }, 16) if access.runs.len() > 4 => {
+                gather::<16>(lds, access, staging)
+            }
+            _ => {
+                for run in access.runs {
+                    let data = staging.of(run.lane, run.lanes, access.bytes);
+                    let memory = &mut lds[run.address as usize..][..data.len()];
+                    effect.apply(memory, data, &self.wave.registers, run.lane);
+                }
+            }
         }
-        let banks = self.dispatch.program.object.arch().lds_banks();
+        let banks = self.dispatch.lds_banks;
         let counters = &mut self.local.tally.counters;
         counters.lds_bytes += access.total_bytes();
         counters.lds_bank_conflicts +=
@@ -282,8 +306,12 @@ impl Machine<'_, '_> {
         let address = base.wrapping_add(offset) & !u64::from(load.bytes.min(4) - 1);
         let mut words = [0u32; 16];
         if len != 0 {
-            // Compilers widen an aligned scalar load past the end of what it reads.
-            let needed = if address.is_multiple_of(len) { 1 } else { len };
+            // Compilers round the size of an aligned scalar load up to a word or a power of two.
+            let needed = match len {
+                4 => 1,
+                16 | 32 | 64 if address.is_multiple_of(len) => len / 2 + 4,
+                _ => len,
+            };
             let site = self.site();
             let found = self.local.allocations.find(address, needed);
             let (allocation, offset) = found

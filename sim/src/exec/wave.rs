@@ -62,7 +62,7 @@ impl<'a> Wave<'a> {
 /// Notices a wave that keeps reading the same values from the same places.
 #[derive(Default)]
 pub(super) struct Polls {
-    recent: [(u64, u32); 4],
+    recent: [(u64, u32); 8],
     oldest: usize,
     repeats: u32,
 }
@@ -77,5 +77,10 @@ impl Polls {
             (self.oldest, self.repeats) = ((self.oldest + 1) % self.recent.len(), 0);
         }
         self.repeats > 2
+    }
+
+    /// Records any other access to global memory. A loop that has one is working, not waiting.
+    pub(super) fn note_work(&mut self) {
+        self.repeats = 0;
     }
 }

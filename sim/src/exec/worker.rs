@@ -18,7 +18,9 @@ const TURN_INSTRUCTIONS: u64 = 4096;
 /// Rounds of nothing but spinning, after which another workgroup is let in.
 const PATIENCE_ROUNDS: u32 = 4;
 /// The same for waves that wait in ways that cannot be told from work.
-const PATIENCE_INSTRUCTIONS: u64 = 1 << 20;
+const PATIENCE_INSTRUCTIONS: u64 = 1 << 18;
+/// Idle rounds in which a thread gives up its core to the one that it may be waiting for.
+const YIELDING_ROUNDS: u32 = 256;
 /// What a wave's turn costs of the budget when all are spinning, so that a deadlock shows soon.
 const SPIN_COST: u64 = 256;
 /// How far each workgroup runs on after a fault.
@@ -157,8 +159,9 @@ impl<'a> Worker<'a> {
             local: &mut self.local,
             group: &mut group.shared,
             wave: &mut group.waves[wave],
-            is_cdna: self.dispatch.family().is_cdna(),
+
             turn,
+            notes: &[],
             pc: 0,
             spinning: false,
         };
@@ -177,7 +180,7 @@ impl<'a> Worker<'a> {
 
     /// After a round in which no workgroup ended: lets another in, or gives up, when it is time.
     fn note_stall(&mut self, round: &Round) -> Step {
-        let (ended, waiting) = self.scheduler.progress();
+        let ended = self.scheduler.ended();
         if ended != self.stall.ended {
             self.stall = Stall { ended, ..Stall::default() };
         }
@@ -186,12 +189,16 @@ impl<'a> Worker<'a> {
         let stall = &mut self.stall;
         stall.spent += cost;
         stall.since_admission += round.instructions;
-        stall.idle_rounds += u32::from(round.spins != 0);
-        if is_idle {
+        stall.idle_rounds += u32::from(is_idle);
+        if is_idle && stall.idle_rounds < YIELDING_ROUNDS && self.shuffle.is_none() {
             std::thread::yield_now();
         }
-        if stall.idle_rounds >= PATIENCE_ROUNDS || stall.since_admission >= PATIENCE_INSTRUCTIONS {
-            (stall.idle_rounds, stall.since_admission) = (0, 0);
+        // Workgroups that only run long must not be let in until they dilute the budget.
+        let doubt = if round.spins == 0 { 3 * self.resident.len().min(12) } else { 0 };
+        if is_idle && stall.idle_rounds.is_multiple_of(PATIENCE_ROUNDS)
+            || stall.since_admission >= PATIENCE_INSTRUCTIONS << doubt
+        {
+            stall.since_admission = 0;
             self.admit();
         }
         let budget = self.dispatch.options.budget;
@@ -201,6 +208,7 @@ impl<'a> Worker<'a> {
         if !self.scheduler.exhaust(ended) {
             return Ok(());
         }
+        let waiting = self.scheduler.waiting();
         let advice = match (is_idle, waiting) {
             (false, _) => "if it only runs long, raise the simulator's budget".to_owned(),
             (true, 0) => "its waves wait for a value that nothing writes".to_owned(),

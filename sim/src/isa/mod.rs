@@ -51,6 +51,7 @@ impl Context {
 }
 
 /// An instruction that touches only registers.
+#[repr(u8)]
 pub(crate) enum Compute {
     Scalar(ScalarOp),
     Vector(VectorOp),

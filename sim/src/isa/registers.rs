@@ -130,6 +130,12 @@ impl Registers {
         self.mask(EXEC)
     }
 
+    /// Whether every lane is on.
+    #[inline(always)]
+    pub(crate) fn is_full(&self) -> bool {
+        self.scalar(EXEC) == u32::MAX && (self.wave_size == 32 || self.scalar(EXEC + 1) == u32::MAX)
+    }
+
     #[inline(always)]
     pub(crate) fn lane(&self, row: u16, lane: u32) -> u32 {
         self.halves[lane as usize / 32 % 2][usize::from(row)][lane as usize % 32]

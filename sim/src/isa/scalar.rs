@@ -36,6 +36,11 @@ impl ScalarSource {
         Self::of(operand.plain()?, Type::B32)
     }
 
+    /// The upper half of a 64-bit operand.
+    pub(super) fn high_word(self) -> Self {
+        Self { index: self.index + 1, constant: self.constant >> 32 }
+    }
+
     /// The value; for a narrower operand, the bits above it mean nothing.
     #[inline(always)]
     pub(crate) fn read(self, registers: &Registers) -> u64 {

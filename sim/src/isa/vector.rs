@@ -2,14 +2,24 @@
 
 use super::Hazard;
 use super::dpp::Dpp;
-use super::registers::{EXEC, FLAG_ROW, RESULT_ROWS, Registers, Row, SOURCE_ROWS};
+use super::registers::{EXEC, FLAG_ROW, RESULT_ROWS, Registers, Row, SINK, SOURCE_ROWS};
 use super::scalar::ScalarSource;
 use super::value::{RowFn, Type};
+use crate::simd;
 use half::f16;
 
 /// The MODE bits with rounding to nearest and all denormals kept, which need no extra work.
 const PLAIN_MODE: u32 = 0xf0;
 const ROUNDING_BITS: u32 = 0x0f;
+
+static LANE_NUMBERS: [[u32; 32]; 2] = {
+    let (mut numbers, mut lane) = ([[0; 32]; 2], 0);
+    while lane < 64 {
+        numbers[lane / 32][lane % 32] = lane as u32;
+        lane += 1;
+    }
+    numbers
+};
 
 /// Where a source's lanes come from.
 #[derive(Debug, Clone, Copy)]
@@ -84,6 +94,24 @@ pub(super) struct Parts {
     pub(super) ignores_mode: bool,
 }
 
+impl Parts {
+    fn direct(&self) -> Option<(u16, Vec<(u16, ScalarSource)>)> {
+        let mut uniforms = Vec::new();
+        for (source, row) in self.sources.iter().zip(SOURCE_ROWS) {
+            match source.input {
+                Input::Row(_) => {}
+                Input::Uniform(value) => {
+                    uniforms.push((row, value));
+                    uniforms.extend(source.kind.is_wide().then(|| (row + 1, value.high_word())));
+                }
+                Input::Mask(_) | Input::Lane => return None,
+            }
+        }
+        let is_direct = self.dpp.is_none() && self.flag.is_none_or(|flag| flag == SINK);
+        Some((self.destination.filter(|_| is_direct)?.row, uniforms))
+    }
+}
+
 pub(crate) struct VectorOp {
     parts: Parts,
     /// The row that each source is read from: its register, or the row that it is prepared in.
@@ -96,6 +124,8 @@ pub(crate) struct VectorOp {
     plain_result: bool,
     /// The MODE bits that matter.
     mode_bits: u32,
+    /// If it has no modifiers, masks or flags: the row of the result, and the rows to fill with a word.
+    direct: Option<(u16, Vec<(u16, ScalarSource)>)>,
 }
 
 impl VectorOp {
@@ -121,11 +151,42 @@ impl VectorOp {
             (bit << 1) | ((bit >> 4) * 3)
         });
         let mode_bits = if parts.ignores_mode { 0 } else { inputs.fold(output, |a, b| a | b) };
-        Self { parts, rows, prepared, modified, plain_result, mode_bits }
+        let direct = parts.direct().filter(|_| modified == 0 && plain_result);
+        Self { parts, rows, prepared, modified, plain_result, mode_bits, direct }
     }
 
     #[inline(always)]
     pub(crate) fn run(&self, registers: &mut Registers) -> Option<Hazard> {
+        let is_usual = registers.is_full() && (registers.mode ^ PLAIN_MODE) & self.mode_bits == 0;
+        let Some((result, uniforms)) = self.direct.as_ref().filter(|_| is_usual) else {
+            return simd::best(
+                #[inline(always)]
+                || self.run_in_general(registers),
+            );
+        };
+        self.run_directly(registers, 0, *result, uniforms);
+        if registers.wave_size == 64 {
+            self.run_directly(registers, 1, *result, uniforms);
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn run_directly(
+        &self,
+        registers: &mut Registers,
+        half: usize,
+        result: u16,
+        uniforms: &[(u16, ScalarSource)],
+    ) {
+        for (row, source) in uniforms {
+            registers.halves[half][usize::from(*row)].0 = [source.read_word(registers); 32];
+        }
+        self.parts.run.apply(&mut registers.halves[half], &self.rows, result);
+    }
+
+    #[inline(always)]
+    fn run_in_general(&self, registers: &mut Registers) -> Option<Hazard> {
         let unusual = (registers.mode ^ PLAIN_MODE) & self.mode_bits;
         if unusual & ROUNDING_BITS != 0 {
             return Some(ROUNDING);
@@ -248,9 +309,7 @@ impl Source {
                 }
             }
             Input::Lane => {
-                for (lane, value) in registers.halves[half][row].iter_mut().enumerate() {
-                    *value = (32 * half + lane) as u32;
-                }
+                registers.halves[half][row].0 = LANE_NUMBERS[half];
             }
         }
     }

@@ -33,6 +33,11 @@ pub enum MemoryKind {
 }
 
 impl MemoryKind {
+    /// Whether the host allocates and frees it.
+    pub(crate) fn is_the_hosts(self) -> bool {
+        !matches!(self, Self::Module | Self::Arguments)
+    }
+
     pub(crate) fn is_fine_grained(self) -> bool {
         matches!(self, Self::Pinned | Self::Managed)
     }

@@ -125,15 +125,20 @@ fn scaling(clang: &Clang) {
     }
 }
 
-/// Wall time on one core and on all.
+/// Wall time on one core and on all, and the calling thread's share of the CPU time, which shows
+/// the split even on a busy machine.
 fn cores(clang: &Clang) {
     let object = clang.compile(Arch::GFX942, SOURCE);
     for (kernel, groups, number) in [("integers", 256, 1000), ("saxpy", 1 << 14, 0)] {
-        let [one, all] = [Some(1), None].map(|threads| {
+        let [(one, _), (all, share)] = [Some(1), None].map(|threads| {
             let work = Work::new(rig(&object, true, threads), 256 * groups);
-            1e3 * meter::best(libc::CLOCK_MONOTONIC, || drop(work.run(kernel, groups, number)))
+            let run = || drop(work.run(kernel, groups, number));
+            let share = meter::cpu(run) / meter::best(libc::CLOCK_PROCESS_CPUTIME_ID, run);
+            (1e3 * meter::best(libc::CLOCK_MONOTONIC, run), 1e2 * share)
         });
         let cores = std::thread::available_parallelism().unwrap();
-        println!("  {kernel:9} {one:.1} ms on one core, {all:.1} ms on {cores}: {:.1}x", one / all);
+        println!(
+            "  {kernel:9} {one:.1} ms on one core, {all:.1} ms on {cores}; caller did {share:.0}%"
+        );
     }
 }

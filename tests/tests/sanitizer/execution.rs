@@ -81,3 +81,21 @@ fn division_sequences_give_the_quotient() {
         }
     }
 }
+
+#[test]
+fn a_launch_that_does_not_suit_its_kernel_is_refused() {
+    let Some(object) = compile(SOURCE).pop() else { return };
+    let rig = Rig::new(&object);
+    let launch = |groups, size, arguments| Launch::new("ids", groups, size, arguments);
+    let cases = [
+        (launch([0, 1, 1], [1; 3], &[0; 8]), "empty"),
+        (launch([1; 3], [16, 16, 2], &[0; 8]), "up to 256 work-items"),
+        (launch([1 << 31, 1, 1], [2, 1, 1], &[0; 8]), "too large"),
+        (launch([1; 3], [1; 3], &[0; 8]).with_dynamic_lds(u32::MAX), "bytes of LDS"),
+        (launch([1; 3], [1; 3], &[0; 4]), "takes 8 bytes of arguments"),
+    ];
+    for (launch, cause) in cases {
+        let message = rig.gpu.launch(&rig.module, &launch).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}

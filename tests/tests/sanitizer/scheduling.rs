@@ -11,6 +11,10 @@ kernel void count_up(global uint *out, uint step) {
     do { i += step; __asm volatile("" : "+v"(i)); } while (i < 1000); // loop
     *out = i;
 }
+kernel void search(global uint *found, global const uint *in, uint len) {
+    for (uint i = 0; i < len && !LOAD(found, RELAXED, DEVICE); i++)
+        if (in[i + ITEM] == 7) STORE(found, 1, RELAXED, DEVICE);
+}
 kernel void arrivals(global uint *counter, global uint *order) {
     if (ITEM % 64 == 0) order[ID / 64] = ADD(counter, 1, RELAXED, DEVICE);
 }
@@ -40,6 +44,16 @@ fn an_endless_loop_runs_out_of_budget() {
         clean(rig.try_run("count_up", [1], [1], &[&out, &1]));
         let finding = fault(rig.try_run("count_up", [5], [1], &[&out, &0]), FindingKind::NeverEnds);
         assert_eq!(finding.origin.line, line_of(SOURCE, "// loop"));
+    }
+}
+
+#[test]
+fn workgroups_that_watch_a_flag_as_they_work_do_not_share_one_budget() {
+    for object in compile(SOURCE) {
+        let rig = rig(&object, |options| (options.budget, options.threads) = (100_000, Some(1)));
+        let (found, input) = (rig.upload(&[0]), rig.upload(&[0; 1000]));
+        let report = clean(rig.try_run("search", [20], [1], &[&found, &input, &1000]));
+        assert!(report.counters.instructions.total() > 2 * 100_000);
     }
 }
 
