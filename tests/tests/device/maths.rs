@@ -175,8 +175,9 @@ where
                 let either_zero = ["min", "max"].contains(&name) && got == expected;
                 // Dividing an `f64` by a significand of all ones ends in a tie that only the low
                 // bits of `v_rcp_f64` break, and no manual gives those.
-                let unknowable =
-                    name == "rsqrt" && x.cast::<f64>() == f64::MAX && got.next_up() == expected;
+                let unknowable = name.ends_with("rsqrt")
+                    && x.cast::<f64>() == f64::MAX
+                    && got.next_up() == expected;
                 assert!(
                     unknowable
                         || got.to_bits() == expected.to_bits()

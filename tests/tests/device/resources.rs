@@ -44,7 +44,10 @@ fn constants_and_padded_slices_use_their_own_loads() {
     for &arch in Arch::TESTED {
         let object = kernels::object("debugging", arch);
         assert_eq!(count_instructions(&object, "polynomial", "global_load"), 0, "{arch}");
-        assert_eq!(count_instructions(&object, "gather_u16_15", "buffer_load"), 4, "{arch}");
+        // Pieces of 16, 8, 4 and 2 bytes, of which LLVM may join two; and the index.
+        let loads = ["buffer_load", "global_load"]
+            .map(|it| count_instructions(&object, "gather_u16_15", it));
+        assert!(matches!(loads, [3 | 4, 1]), "{loads:?} on {arch}");
     }
 }
 
