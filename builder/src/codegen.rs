@@ -11,7 +11,7 @@ use std::path::Path;
 use wavesmith_object::{Arch, CodeObject, Manifest};
 use wavesmith_toolchain::Toolchain;
 
-const LLVM_OPTIONS: [&str; 4] = [
+const LLVM_OPTIONS: [&str; 5] = [
     // What only a panic needs stays out of the loops around it.
     "-disable-hoisting-to-hotter-blocks=all",
     // Dynamic LDS starts where the static LDS that the kernel declared ends.
@@ -19,6 +19,8 @@ const LLVM_OPTIONS: [&str; 4] = [
     // An atomic is found by its debug location, so none may be merged with or inherit another's.
     "-enable-tail-merge=false",
     "-use-unknown-locations=Enable",
+    // With it, LLVM 22 drops the masks from a 64-bit `(a & 0xff_ffff) * (b & 0xff_ffff) + c`.
+    "-amdgpu-codegenprepare-mul24=false",
 ];
 
 pub(crate) fn code_object(

@@ -17,6 +17,7 @@ mod ptx;
 mod signature;
 mod sync;
 mod unroll;
+mod workarounds;
 
 pub(crate) use sync::sync_points;
 
@@ -85,6 +86,7 @@ impl Optimised {
         sync::mark(&mut module)?;
         // Only with every placeholder gone can it tell which ids and hidden arguments are unused.
         module.run_passes("globaldce,amdgpu-attributor")?;
+        workarounds::apply(&mut module)?;
         Ok(Linked {
             bitcode: module.to_bitcode()?,
             kernels: entries.iter().map(|entry| entry.name.clone()).collect(),

@@ -22,6 +22,10 @@ pub enum Opcode {
     Fence,
     CompareExchange,
     AtomicUpdate,
+    Or,
+    Select,
+    /// A cast, negation or freeze, or a move of parts of a vector or structure.
+    Rearrangement,
     Other,
 }
 
@@ -36,10 +40,13 @@ impl<'m> Instruction<'m> {
         match llvm!(self.module, LLVMGetInstructionOpcode(self.raw)) {
             2 => Opcode::Branch,
             7 => Opcode::Unreachable,
+            24 => Opcode::Or,
             28 => Opcode::Store,
             29 => Opcode::ElementPointer,
             44 => Opcode::Phi,
             45 => Opcode::Call,
+            46 => Opcode::Select,
+            30..=41 | 50..=54 | 66 | 68 => Opcode::Rearrangement,
             55 => Opcode::Fence,
             56 => Opcode::CompareExchange,
             57 => Opcode::AtomicUpdate,
@@ -74,10 +81,18 @@ impl<'m> Instruction<'m> {
         for (index, old) in self.operands().into_iter().enumerate() {
             let new = map(old);
             if new != old {
-                assert!(new.ty() == old.ty(), "`{}` cannot stand for `{}`", new.ty(), old.ty());
-                llvm!(self.module, LLVMSetOperand(self.raw, index as u32, new.raw));
+                self.set_operand(index, new);
             }
         }
+    }
+
+    /// Replaces one operand with another of its type.
+    pub fn set_operand(self, index: usize, new: Value<'m>) {
+        assert!(index < llvm!(self.module, LLVMGetNumOperands(self.raw)) as usize);
+        let raw = llvm!(self.module, LLVMGetOperand(self.raw, index as u32));
+        let old = Value { module: self.module, raw };
+        assert!(new.ty() == old.ty(), "`{}` cannot stand for `{}`", new.ty(), old.ty());
+        llvm!(self.module, LLVMSetOperand(self.raw, index as u32, new.raw));
     }
 
     /// What it calls, if it is a call.
