@@ -123,3 +123,52 @@ fn decode(
     statements.iter().try_for_each(Statement::finish)?;
     Ok(action)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::isa::registers::{EXEC, NULL, Registers};
+    use wavesmith_object::Arch;
+    use wavesmith_toolchain::Toolchain;
+
+    /// Mutated code objects seldom get far, so this reaches the instructions directly.
+    #[test]
+    fn random_words_decode_and_run_without_a_panic() {
+        let setting = std::env::var("WAVESMITH_FUZZ_CASES").map(|cases| cases.parse().unwrap());
+        let (mut rng, mut ran) = (fastrand::Rng::with_seed(1), 0);
+        for (&arch, case) in Arch::TESTED.iter().cycle().zip(0..setting.unwrap_or(60)) {
+            let wave_size = if case / 6 % 2 == 0 { arch.wave_size() } else { 64 };
+            // Long encodings have most of the opcodes, and sparse words have the fewest modifiers.
+            let words = (0..500).flat_map(|_| {
+                [
+                    rng.u32(..) & (rng.u32(..) | 0xffff_0000) | rng.u32(..2) * (3 << 30),
+                    rng.u32(..) & (rng.u32(..) | 0x0402_0100),
+                ]
+            });
+            let code: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
+            let disassembler =
+                Disassembler::new(Toolchain::find().unwrap(), arch.name(), wave_size).unwrap();
+            let function =
+                Function::decode(&code, 0, 0, disassembler, Context::new(arch, wave_size));
+            let mut registers = Registers::new(wave_size);
+            registers.reset(function.rows.max(usize::from(V0) + 3));
+            for op in &function.ops {
+                let full = if rng.bool() { u32::MAX } else { 0 };
+                registers.scalars[..NULL.into()].fill_with(|| rng.u32(..) >> (rng.u32(..2) * 28));
+                registers.scalars[EXEC.into()..][..2].iter_mut().for_each(|exec| *exec |= full);
+                registers.mode = rng.u32(..0x400) & !0xf;
+                match &op.action {
+                    Action::Scalar(op) => op.run(&mut registers),
+                    Action::Vector(op) => _ = op.run(&mut registers),
+                    Action::Compute(Compute::Pair(pair)) => {
+                        _ = isa::vector::VectorOp::run_pair(pair, &mut registers)
+                    }
+                    Action::Compute(Compute::Wave(run)) => _ = run(&mut registers),
+                    _ => continue,
+                }
+                ran += 1;
+            }
+        }
+        assert!(ran > 1000, "only {ran} instructions ran");
+    }
+}
