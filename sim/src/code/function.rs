@@ -141,7 +141,7 @@ mod tests {
             // Long encodings have most of the opcodes, and sparse words have the fewest modifiers.
             let words = (0..500).flat_map(|_| {
                 [
-                    rng.u32(..) & (rng.u32(..) | 0xffff_0000) | rng.u32(..2) * (3 << 30),
+                    rng.u32(..) & (rng.u32(..) | 0xffff_0000) | (rng.u32(..2) * (3 << 30)),
                     rng.u32(..) & (rng.u32(..) | 0x0402_0100),
                 ]
             });
