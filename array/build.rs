@@ -2,7 +2,8 @@
 
 use wavesmith_builder::{Builder, Error};
 
-const FAMILIES: &[&str] = &["histogram", "movement", "multiply", "scan", "sort"];
+const FAMILIES: &[&str] =
+    &["arithmetic", "cast", "histogram", "math", "movement", "multiply", "reduce", "scan", "sort"];
 
 fn main() -> Result<(), Error> {
     for family in FAMILIES {

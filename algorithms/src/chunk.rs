@@ -135,6 +135,8 @@ pub(crate) mod sealed {
     pub trait Tuple: Copy {
         /// A chunk of each input.
         type Chunks: Copy;
+        /// The sizes of the first input's elements, and of the largest.
+        const FIRST: usize;
         const LARGEST: usize;
 
         fn zeros() -> Self::Chunks;
@@ -153,6 +155,7 @@ macro_rules! tuple {
     ($($type:ident $field:tt),*) => {
         impl<$($type: Element),*> sealed::Tuple for ($($type,)*) {
             type Chunks = ($(Wide<$type>,)*);
+            const FIRST: usize = size_of::<A>();
             const LARGEST: usize = 1 << (0 $(| size_of::<$type>())*).ilog2();
 
             #[inline]

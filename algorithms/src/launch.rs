@@ -47,6 +47,17 @@ impl<'a> Operand<'a> {
         }
     }
 
+    /// The stride of each axis, and zeros after the last.
+    pub fn strides(&self) -> &[isize; MAX_DIMENSIONS] {
+        &self.strides
+    }
+
+    /// Makes axis `i` what axis `axes[i]` was.
+    pub fn permute(&mut self, axes: &[usize]) {
+        let old = self.strides;
+        self.strides.iter_mut().zip(axes).for_each(|(stride, &axis)| *stride = old[axis]);
+    }
+
     pub(crate) fn is_constant(&self) -> bool {
         self.start.is_null()
     }
@@ -152,10 +163,12 @@ pub(crate) unsafe fn run<L: Launcher, Plan: Copy, Parameters: Copy>(
 #[doc(hidden)]
 #[macro_export]
 macro_rules! strided_kernel {
-    ($name:ident($plan:ty, $parameters:ty) = $body:expr) => {
-        #[$crate::__device::kernel(crate = $crate::__device, workgroup = $crate::launch::WORKGROUP)]
+    ($name:ident $(<$constant:ident = $values:tt>)? ($plan:ty, $parameters:ty) = $body:expr) => {
+        #[$crate::__device::kernel(
+            crate = $crate::__device, workgroup = $crate::launch::WORKGROUP $(, $constant = $values)?
+        )]
         #[allow(non_snake_case)]
-        unsafe fn $name(
+        unsafe fn $name $(<const $constant: usize>)? (
             output: $crate::launch::Start,
             a: $crate::launch::Start,
             b: $crate::launch::Start,

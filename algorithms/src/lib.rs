@@ -23,12 +23,15 @@ pub mod launch;
 mod look_back;
 pub mod map;
 pub mod multiply;
+pub mod reduce;
 mod runs;
 pub mod scan;
 pub mod select;
+mod sizes;
 pub mod sort;
 mod tiling;
 pub mod transpose;
+pub mod view;
 mod walk;
 
 pub use chunk::Inputs;

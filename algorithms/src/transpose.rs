@@ -4,6 +4,7 @@ use crate::MAX_INPUTS;
 use crate::chunk;
 use crate::divisor::Divisor;
 use crate::launch::{self, Operand, Planned, WORKGROUP};
+use crate::sizes::tile_side;
 use crate::walk::{Axes, Axis, OPERANDS, OUTPUT, Walk, advance};
 use wavesmith_device::launch::{KernelId, Launcher};
 use wavesmith_device::prelude::*;
@@ -15,15 +16,6 @@ const LINE: usize = 8;
 const ROWS_AT_ONCE: usize = WORKGROUP / LINE;
 /// With a shorter side than this, most of a tile would be empty.
 const MIN_SIDE: usize = 8;
-
-/// The side of a tile, in elements of `size` bytes. A tile has at most 16 KiB.
-const fn side(size: usize) -> usize {
-    match size {
-        1 => 128,
-        2 | 4 => 64,
-        _ => 32,
-    }
-}
 
 /// A copy that is worth doing in tiles.
 #[derive(Debug, Clone, Copy)]
@@ -53,7 +45,7 @@ impl Plan {
         if !gathers || rows.len.min(columns.len) < MIN_SIDE || shape.contains(&0) {
             return None;
         }
-        let (side, width) = (side(input.element_size), 16 / input.element_size);
+        let (side, width) = (tile_side(input.element_size), 16 / input.element_size);
         let is_aligned = |operand: Operand<'_>, index, across: Axis| {
             operand.misalignment(width) == 0
                 && across.strides[index] % width as isize == 0
@@ -99,7 +91,7 @@ pub unsafe fn run<T: Pod + Element>(
     inputs: [*mut u8; MAX_INPUTS],
     output: *mut u8,
 ) {
-    let (plan, side, width) = (&order.plan, const { side(size_of::<T>()) }, Wide::<T>::LEN);
+    let (plan, side, width) = (&order.plan, const { tile_side(size_of::<T>()) }, Wide::<T>::LEN);
     let (rest, tile_row) = plan.tile_rows.divide(order.workgroup());
     let (outer, tile_column) = plan.tile_columns.divide(rest);
     let offsets = advance([0; OPERANDS], tile_row * side, &plan.rows.strides);
@@ -115,7 +107,7 @@ pub unsafe fn run<T: Pod + Element>(
         let offset = offsets[OUTPUT] + column as isize * plan.columns.strides[OUTPUT];
         output.cast::<T>().wrapping_offset(offset + row as isize)
     };
-    let tile = lds!(T; side_squared::<T>()).as_ptr().cast::<T>().cast_mut();
+    let tile = lds!(T; tile_side(size_of::<T>()).pow(2)).as_ptr().cast::<T>().cast_mut();
     // The rows that neighbouring lanes gather from have their chunks in different banks.
     let staged = |row: usize, column: usize| {
         tile.wrapping_add(row * side + (column ^ (row / width % LINE * width)))
@@ -164,8 +156,4 @@ pub unsafe fn run<T: Pod + Element>(
         // SAFETY: as above, and the barrier follows every write to the tile.
         unsafe { *to(row, column) = *staged(row, column) };
     }
-}
-
-const fn side_squared<T>() -> usize {
-    side(size_of::<T>()).pow(2)
 }

@@ -42,15 +42,19 @@ pub(crate) struct Axes {
 
 impl Axes {
     pub(crate) fn new(shape: &[usize], inputs: &[Operand<'_>], output: &[isize]) -> Self {
-        let mut axes = [Axis::UNIT; MAX_DIMENSIONS];
-        for (axis, (dimension, &len)) in axes.iter_mut().zip(shape.iter().enumerate().rev()) {
-            axis.len = len;
-            axis.strides[OUTPUT] = output[dimension];
-            for (stride, input) in axis.strides.iter_mut().zip(inputs) {
-                *stride = input.strides[dimension];
+        let axis = |dimension: usize| {
+            let mut strides = [output[dimension]; OPERANDS];
+            for (index, stride) in strides[..MAX_INPUTS].iter_mut().enumerate() {
+                *stride = inputs.get(index).map_or(0, |input| input.strides[dimension]);
             }
-        }
-        Self { axes, count: shape.len() }
+            Axis { len: shape[dimension], strides }
+        };
+        (0..shape.len()).rev().map(axis).collect()
+    }
+
+    fn push(&mut self, axis: Axis) {
+        self.axes[self.count] = axis;
+        self.count += 1;
     }
 
     /// Drops the axes of length 1, and joins the neighbours that every operand runs through evenly.
@@ -63,10 +67,7 @@ impl Axes {
                 {
                     inner.len *= axis.len;
                 }
-                _ => {
-                    merged.axes[merged.count] = axis;
-                    merged.count += 1;
-                }
+                _ => merged.push(axis),
             }
         }
         merged
@@ -87,6 +88,14 @@ impl Axes {
     /// Whether an operand's offsets along these axes are all multiples of `width`.
     pub(crate) fn keep_alignment(&self, operand: usize, width: usize) -> bool {
         self.iter().all(|axis| axis.strides[operand] % width as isize == 0)
+    }
+}
+
+impl FromIterator<Axis> for Axes {
+    fn from_iter<I: IntoIterator<Item = Axis>>(list: I) -> Self {
+        let mut axes = Self { axes: [Axis::UNIT; MAX_DIMENSIONS], count: 0 };
+        list.into_iter().for_each(|axis| axes.push(axis));
+        axes
     }
 }
 

@@ -35,6 +35,16 @@ mod sealed {
     }
 }
 
+impl Kind {
+    pub(crate) fn is_signed_integer(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    pub(crate) fn is_integer(self) -> bool {
+        self.is_signed_integer() || matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+    }
+}
+
 macro_rules! elements {
     ($($type:ty: $kind:ident),*) => {$(
         impl Element for $type {}
@@ -79,3 +89,34 @@ macro_rules! by_size {
     };
 }
 pub(crate) use by_size;
+
+/// [`by_kind`] for floats, and for any further kinds that are listed.
+macro_rules! by_float {
+    ($element:ty, $alias:ident, $body:expr $(, $($more:tt)*)?) => {
+        $crate::element::by_kind!($element, $alias = {
+            F16 => $crate::f16, Bf16 => $crate::bf16, F32 => f32, F64 => f64, $($($more)*)?
+        }, $body)
+    };
+}
+pub(crate) use by_float;
+
+/// [`by_float`], where unsigned integers also stand for signed ones.
+macro_rules! by_real {
+    ($element:ty, $alias:ident, $body:expr $(, $($more:tt)*)?) => {
+        $crate::element::by_float!(
+            $element, $alias, $body,
+            I8 | U8 => u8, I16 | U16 => u16, I32 | U32 => u32, I64 | U64 => u64, $($($more)*)?
+        )
+    };
+}
+pub(crate) use by_real;
+
+/// [`by_real`], and complex numbers.
+macro_rules! by_number {
+    ($element:ty, $alias:ident, $body:expr) => {
+        $crate::element::by_real!(
+            $element, $alias, $body, C32 => $crate::Complex<f32>, C64 => $crate::Complex<f64>
+        )
+    };
+}
+pub(crate) use by_number;

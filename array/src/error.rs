@@ -1,6 +1,7 @@
 //! Why an operation failed.
 
 use crate::MAX_DIMENSIONS;
+use wavesmith_array_arithmetic::division_by_zero;
 
 /// The result of every call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -59,12 +60,25 @@ pub enum Error {
         /// The array's shape.
         shape: Vec<usize>,
     },
+    /// An integer was divided by zero. If the zero was in an array, this comes from the next call
+    /// that waits, and the results of the division are incomplete.
+    #[error("{}", division_by_zero!())]
+    DivisionByZero,
     /// An argument has a value that cannot be used.
     #[error("{0}")]
     Invalid(String),
     /// The device refused a call, or a kernel failed.
     #[error(transparent)]
-    Device(#[from] wavesmith::Error),
+    Device(wavesmith::Error),
+}
+
+impl From<wavesmith::Error> for Error {
+    fn from(error: wavesmith::Error) -> Self {
+        match error.as_panic().map(wavesmith::Panic::message) {
+            Some(division_by_zero!()) => Self::DivisionByZero,
+            _ => Self::Device(error),
+        }
+    }
 }
 
 impl Error {

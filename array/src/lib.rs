@@ -5,14 +5,17 @@
 //!
 //! let gpu = Context::open()?;
 //! let a = Array::from_slice(&gpu, [2, 3], &[1, 2, 3, 4, 5, 6])?;
-//! assert_eq!(a.t().to_vec()?, [1, 4, 2, 5, 3, 6]);
+//! let weights = Array::from_slice(&gpu, [3], &[100, 10, 1])?;
+//! assert_eq!(a.mul(&weights)?.sum_axis(1)?.to_vec()?, [123, 456]);
 //! # Ok::<(), wavesmith_array::Error>(())
 //! ```
 //!
 //! Operations are queued on the [`Context`]'s stream and return at once. Only those that give
 //! values to the host wait, and they report any kernel that failed before them.
 
+mod arithmetic;
 mod array;
+mod cast;
 mod context;
 mod create;
 mod element;
@@ -20,10 +23,14 @@ mod error;
 mod histogram;
 mod host;
 mod layout;
+mod map;
+mod math;
 mod memory;
 mod movement;
 mod multiply;
+mod operand;
 mod pool;
+mod reduce;
 mod scan;
 mod select;
 mod sort;
@@ -36,5 +43,6 @@ pub use context::Context;
 pub use element::Element;
 pub use error::{Error, Result};
 pub use ndarray;
+pub use operand::{Operand, Operands};
 pub use wavesmith_algorithms::MAX_DIMENSIONS;
 pub use wavesmith_device::number::{Cast, Complex, Float, Number, Real, bf16, f16};

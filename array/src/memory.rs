@@ -1,11 +1,13 @@
 //! An array's memory as kernels take it.
 
 use crate::layout::Layout;
+use crate::pool::Pooled;
 use crate::storage::{Storage, Writable};
-use crate::{Array, Element};
+use crate::{Array, Element, Error, Result};
 use std::marker::PhantomData;
 use wavesmith::{Memory, MemoryMut};
 use wavesmith_algorithms::launch::Operand;
+use wavesmith_algorithms::view::{Strided, StridedMut};
 use wavesmith_device::launch::{MemoryUse, RawSlice, Region};
 
 /// An array's memory from its lowest element to its highest, as `U`s. `Borrow` is `&` or `&mut`.
@@ -45,9 +47,29 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
         self.span_as()
     }
 
-    /// It as an input of a strided algorithm.
-    pub(crate) fn operand(&self) -> Operand<'_> {
-        operand(self.storage.memory().region().for_reading(), &self.layout)
+    /// It as an input of a strided algorithm, broadcast to `shape`.
+    pub(crate) fn operand(&self, operation: &'static str, shape: &[usize]) -> Result<Operand<'_>> {
+        let layout = self.layout.broadcast(operation, shape)?;
+        Ok(operand(self.storage.memory().region().for_reading(), &layout))
+    }
+
+    /// A contiguous view's elements, for whatever takes a buffer: a kernel's `&[T]`, or a stream's
+    /// copy. An owned array can be passed as it is.
+    pub fn as_buffer(&self) -> Result<impl Memory<T>> {
+        self.expect_contiguous()?;
+        Ok(self.span::<T>())
+    }
+
+    fn expect_contiguous(&self) -> Result<()> {
+        if !self.is_contiguous() {
+            return Err(Error::Invalid(format!(
+                "a view of shape {:?} and strides {:?} is not contiguous; copy it with `to_owned`, \
+                 or have the kernel take an `ArrayView`",
+                self.shape(),
+                self.strides()
+            )));
+        }
+        Ok(())
     }
 }
 
@@ -57,9 +79,23 @@ impl<T: Element, S: Writable<T>> Array<T, S> {
         self.span_as()
     }
 
+    /// [`Self::as_buffer`], for writing.
+    pub fn as_buffer_mut(&mut self) -> Result<impl MemoryMut<T>> {
+        self.expect_contiguous()?;
+        Ok(self.span_mut::<T>())
+    }
+
     /// It as the output of a strided algorithm.
     pub(crate) fn operand_mut(&mut self) -> Operand<'_> {
         operand(self.storage.memory().region().for_writing(), &self.layout)
+    }
+}
+
+impl<T: wavesmith::Element> Pooled<T> {
+    /// All of it, as something that a strided algorithm writes.
+    pub(crate) fn operand_mut(&mut self) -> Operand<'_> {
+        let (whole, memory) = self.region().for_writing();
+        Operand::array(whole.start, &[], memory)
     }
 }
 
@@ -80,3 +116,13 @@ unsafe impl<T: Element> Memory<T> for Array<T> {
 
 // SAFETY: as above.
 unsafe impl<T: Element> MemoryMut<T> for Array<T> {}
+
+// SAFETY: an array's layout lies within its storage.
+unsafe impl<T: Element, S: Storage<T>> Strided<T> for Array<T, S> {
+    fn parts(&self) -> (Region<'_, T>, usize, &[usize], &[isize]) {
+        (self.storage.memory().region(), self.layout.origin(), self.shape(), self.strides())
+    }
+}
+
+// SAFETY: writable storage is exclusive, and is never broadcast.
+unsafe impl<T: Element, S: Writable<T>> StridedMut<T> for Array<T, S> {}

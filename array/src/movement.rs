@@ -32,9 +32,7 @@ impl<T: Element, S: Writable<T>> Array<T, S> {
     /// Overwrites it with another array, which is broadcast to its shape.
     #[doc(alias = "copy_from")]
     pub fn assign(&mut self, from: &Array<T, impl Storage<T>>) -> Result<()> {
-        let mut from = from.view();
-        from.layout = from.layout.broadcast("assign between", self.shape())?;
-        self.overwrite(from.operand())
+        self.overwrite(from.operand("assign between", self.shape())?)
     }
 
     /// Sets every element to `value`.

@@ -5,6 +5,7 @@ use super::{Batch, Map, width};
 use crate::MAX_INPUTS;
 use crate::chunk::{self, Mode, Source, sealed::Tuple};
 use crate::launch::{Planned, WORKGROUP};
+use crate::sizes::MAP_CHUNKS;
 use crate::walk::{OUTPUT, advance};
 use wavesmith_device::prelude::*;
 
@@ -28,14 +29,23 @@ pub unsafe fn run<M: Map>(
         unsafe { chunk::write(results, to, is_aligned, width) }
     };
 
-    let item = order.workgroup() * WORKGROUP + work_item::rank();
-    if M::IS_SHORT && order.workgroup() < plan.flat_workgroups {
-        let offset = (item * width) as isize;
+    if const { M::IS_SHORT } && order.workgroup() < plan.flat_workgroups {
+        let first = order.workgroup() * (MAP_CHUNKS * WORKGROUP) + work_item::rank();
+        let offset = |turn| ((first + turn * WORKGROUP) * width) as isize;
         let mode = |input| if is_held(input) { Mode::Held } else { Mode::Aligned };
+        let mut all = [chunks; MAP_CHUNKS];
         // SAFETY: this workgroup's chunks are whole and aligned.
-        unsafe { M::Inputs::read(&mut chunks, |input| source(input, offset, mode(input)), width) };
-        return finish(chunks, width, offset, true);
+        tuning::repeat::<MAP_CHUNKS>(|turn| unsafe {
+            M::Inputs::read(
+                &mut all[turn],
+                |input| source(input, offset(turn), mode(input)),
+                width,
+            );
+        });
+        return tuning::repeat::<MAP_CHUNKS>(|turn| finish(all[turn], width, offset(turn), true));
     }
+    let skipped = plan.flat_workgroups * (MAP_CHUNKS - 1);
+    let item = (order.workgroup() + skipped) * WORKGROUP + work_item::rank();
     if item >= plan.items {
         return;
     }

@@ -95,10 +95,11 @@ pub unsafe fn launch<M: MapKernel, L: Launcher>(
     output: Operand<'_>,
     parameters: M::Parameters,
 ) -> Result<(), L::Error> {
-    let Some(plan) = Plan::new(const { width::<M>() }, shape, inputs, &output) else {
+    let Some(plan) = Plan::new(const { (width::<M>(), M::IS_SHORT) }, shape, inputs, &output)
+    else {
         return Ok(());
     };
-    let workgroups = plan.items.div_ceil(launch::WORKGROUP);
+    let workgroups = plan.workgroups();
     // SAFETY: the kernel is `run::<M>`, and the caller vouches for the operands.
     unsafe { launch::run(launcher, M::KERNEL, workgroups, (&plan, parameters), inputs, output) }
 }

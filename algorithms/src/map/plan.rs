@@ -4,13 +4,10 @@ use crate::MAX_INPUTS;
 use crate::chunk::Mode;
 use crate::divisor::Divisor;
 use crate::launch::{Operand, WORKGROUP};
+use crate::sizes::{MAP_CHUNKS, MAP_MIN_ITEMS, MAP_ROWS};
 use crate::walk::{Axes, Axis, OPERANDS, OUTPUT, Offsets, Walk, advance};
 use wavesmith_device::prelude::*;
 
-/// The most rows that a work-item visits. It finds its place, and reads a broadcast row, once.
-const MAX_ROWS: usize = 16;
-/// Work-items take several rows only when this many are left.
-const MIN_ITEMS: usize = 16_384;
 /// Rows that do not end with a chunk are cut into chunks only if they have this many.
 const MIN_RAGGED_CHUNKS: usize = 8;
 
@@ -45,7 +42,7 @@ pub(super) struct Place {
 impl Plan {
     /// The plan for chunks of `width` elements, or `None` if there are no elements.
     pub(super) fn new(
-        width: usize,
+        (width, is_short): (usize, bool),
         shape: &[usize],
         inputs: &[Operand<'_>],
         output: &Operand<'_>,
@@ -74,16 +71,21 @@ impl Plan {
                 _ => Mode::Unaligned,
             };
         }
-        let is_flat = is_line
+        let is_flat = is_short
+            && is_line
             && is_wide
             && modes.iter().all(|mode| matches!(mode, Mode::Held | Mode::Aligned));
 
         let chunks = columns.len.div_ceil(if is_wide { width } else { 1 });
-        let rows_each = (chunks * axes.volume() / MIN_ITEMS).clamp(1, MAX_ROWS);
+        let rows_each = (chunks * axes.volume() / MAP_MIN_ITEMS).clamp(1, MAP_ROWS);
         let rows = axes.take(0);
         let row_groups = rows.len.div_ceil(rows_each);
         Some(Self {
-            flat_workgroups: if is_flat { columns.len / width / WORKGROUP } else { 0 },
+            flat_workgroups: if is_flat {
+                columns.len / (width * WORKGROUP * MAP_CHUNKS)
+            } else {
+                0
+            },
             modes,
             is_wide,
             constants: core::array::from_fn(|index| inputs.get(index).unwrap_or(output).constant),
@@ -95,6 +97,11 @@ impl Plan {
             row_groups: Divisor::new(row_groups),
             outer: Walk::new(axes),
         })
+    }
+
+    /// The workgroups to launch. A flat one does the work of several.
+    pub(super) fn workgroups(&self) -> usize {
+        self.items.div_ceil(WORKGROUP) - self.flat_workgroups * (MAP_CHUNKS - 1)
     }
 
     #[inline]

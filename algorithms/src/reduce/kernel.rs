@@ -1,0 +1,199 @@
+//! The bodies of every reduction's two kernels.
+
+use super::plan::{Chunks, INDEX, Pass, Share};
+use super::{Ending, Reduce, width};
+use crate::chunk::{Mode, Source, sealed::Tuple};
+use crate::launch::{Planned, WORKGROUP};
+use crate::walk::{OPERANDS, Offsets, advance};
+use crate::{MAX_INPUTS, sizes};
+use wavesmith_device::op::Operator;
+use wavesmith_device::prelude::*;
+
+/// The most that [`Reduce::MAX_WIDTH`] can come to.
+const MAX_STATES: usize = 16;
+
+/// Pass 1 or 2.
+///
+/// # Safety
+/// The pass was planned for `R` and for these operands, which are as
+/// [`Reduction::launch`](super::Reduction::launch) requires.
+#[inline]
+pub unsafe fn run<R: Reduce, E: Ending<R>, const PASS: usize>(
+    Planned(order): Planned<'_, Pass, R::Parameters>,
+    inputs: [*mut u8; MAX_INPUTS],
+    output: *mut u8,
+) {
+    let (pass, parameters) = (&order.plan, order.parameters);
+    let share = pass.share(order.workgroup() * WORKGROUP + work_item::rank());
+    let len = if share.is_live { pass.reduced.len } else { 0 };
+    let mut state = R::identity();
+    if const { PASS == 1 } {
+        let reader = Reader::<R> { inputs, parameters, pass, share: &share };
+        // SAFETY: the caller's promise.
+        match unsafe { reader.first_pass(len, output.cast()) } {
+            Some(own) => state = own,
+            None => return,
+        }
+    } else {
+        // SAFETY: the offsets are those of partial results.
+        let read = |at: Offsets| unsafe { inputs[0].cast::<R::State>().offset(at[0]).read() };
+        let turns = Turns::new(&share, share.offsets, pass.reduced.strides, len);
+        turns.sweep::<{ sizes::REDUCE_PARTIALS }, _>(read, |partial, _| {
+            state = R::operator().combine(state, partial);
+        });
+    }
+
+    if pass.team_bits == WORKGROUP.ilog2() {
+        state = workgroup::reduce(state, R::operator());
+    } else {
+        for bit in 0..pass.team_bits {
+            tuning::unroll_by::<1>();
+            state = R::operator().combine(state, wave::shuffle_xor(state, 1 << (bit % 5)));
+        }
+    }
+    if share.is_live && work_item::rank().trailing_zeros() >= pass.team_bits {
+        // SAFETY: each team has one place in the output, which its first member writes.
+        unsafe {
+            match const { PASS == 1 } {
+                true => output.cast::<R::State>().add(share.team).write(state),
+                false => E::store(state, output, share.team, parameters),
+            }
+        }
+    }
+}
+
+/// A work-item's turns among `len` evenly spaced places.
+struct Turns {
+    at: Offsets,
+    step: Offsets,
+    next: usize,
+    turns: usize,
+    len: usize,
+}
+
+impl Turns {
+    #[inline]
+    fn new(share: &Share, start: Offsets, strides: Offsets, len: usize) -> Self {
+        let (at, step) =
+            (advance(start, share.turn, &strides), advance([0; OPERANDS], share.turns, &strides));
+        Self { at, step, next: share.turn, turns: share.turns, len }
+    }
+
+    /// Reads each place and hands it to `fold`, with `N` reads in flight while that many are left.
+    #[inline]
+    fn sweep<const N: usize, T: Copy>(
+        mut self,
+        read: impl Fn(Offsets) -> T,
+        mut fold: impl FnMut(T, isize),
+    ) {
+        while self.next + (N - 1) * self.turns < self.len {
+            tuning::unroll_by::<1>();
+            let batch: [_; N] = tuning::array(|_| self.take(&read));
+            tuning::repeat::<N>(|turn| fold(batch[turn].0, batch[turn].1));
+        }
+        while self.next < self.len {
+            tuning::unroll_by::<1>();
+            let (value, index) = self.take(&read);
+            fold(value, index);
+        }
+    }
+
+    #[inline]
+    fn take<T>(&mut self, read: impl Fn(Offsets) -> T) -> (T, isize) {
+        let at = self.at;
+        (self.at, self.next) = (advance(at, 1, &self.step), self.next + self.turns);
+        (read(at), at[INDEX])
+    }
+}
+
+struct Reader<'a, R: Reduce> {
+    inputs: [*mut u8; MAX_INPUTS],
+    parameters: R::Parameters,
+    pass: &'a Pass,
+    share: &'a Share,
+}
+
+impl<R: Reduce> Reader<'_, R> {
+    /// Folds the work-item's share of an axis of `len`. Gives its state, unless it had several
+    /// results of its own, and has stored them.
+    ///
+    /// # Safety
+    /// As for [`run`].
+    #[inline]
+    unsafe fn first_pass(&self, len: usize, output: *mut R::State) -> Option<R::State> {
+        let Self { pass, share, parameters, .. } = *self;
+        let width = const { width::<R>() };
+        let read = |at: Offsets, width| {
+            let mut chunks = R::Inputs::zeros();
+            let source = |input: usize| Source {
+                start: self.inputs[input],
+                offset: at[input],
+                mode: Mode::Aligned,
+            };
+            // SAFETY: the plan chooses chunks only where they are aligned, and `at` is in bounds.
+            unsafe { R::Inputs::read(&mut chunks, source, width) };
+            chunks
+        };
+        let include = |state, chunks: &_, place, index: isize| {
+            R::include(state, R::Inputs::get(chunks, place), index as usize, parameters)
+        };
+        let (strides, mut state) = (pass.reduced.strides, R::identity());
+        if pass.chunks == Chunks::Single {
+            Turns::new(share, share.offsets, strides, len).sweep::<{ sizes::REDUCE_CHUNKS }, _>(
+                |at| read(at, 1),
+                |element, index| state = include(state, &element, 0, index),
+            );
+            return Some(state);
+        }
+
+        let is_along = pass.chunks == Chunks::Along;
+        let first =
+            (self.inputs[0].addr() / R::Inputs::FIRST).wrapping_add_signed(share.offsets[0]);
+        let head = if is_along { (first.wrapping_neg() % width).min(len) } else { 0 };
+        let (chunks, step) = if is_along { ((len - head) / width, width) } else { (len, 1) };
+        let (start, strides) =
+            (advance(share.offsets, head, &strides), advance([0; OPERANDS], step, &strides));
+        let (mut states, index_step) = ([state; MAX_STATES], pass.index_step(width));
+        Turns::new(share, start, strides, chunks).sweep::<{ sizes::REDUCE_CHUNKS }, _>(
+            |at| read(at, width),
+            |chunk, index| {
+                each_place(width, |place| {
+                    let index = index + place as isize * index_step;
+                    states[place] = include(states[place], &chunk, place, index);
+                });
+            },
+        );
+        if !is_along {
+            if share.is_live {
+                // SAFETY: these results are this work-item's alone.
+                each_place(width, |place| unsafe {
+                    output.add(share.team * width + place).write(states[place]);
+                });
+            }
+            return None;
+        }
+
+        let (body, mut end) = (chunks * width, share.turn);
+        while end < len - body {
+            tuning::unroll_by::<1>();
+            let at = advance(
+                share.offsets,
+                if end < head { end } else { end + body },
+                &pass.reduced.strides,
+            );
+            (state, end) = (include(state, &read(at, 1), 0, at[INDEX]), end + share.turns);
+        }
+        each_place(width, |place| state = R::operator().combine(state, states[place]));
+        Some(state)
+    }
+}
+
+#[inline]
+fn each_place(width: usize, mut body: impl FnMut(usize)) {
+    let mut place = 0;
+    while place < width {
+        tuning::unroll();
+        body(place % MAX_STATES);
+        place += 1;
+    }
+}

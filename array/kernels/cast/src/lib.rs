@@ -1,0 +1,105 @@
+//! The cast and range kernels of `wavesmith-array`.
+//!
+//! There is one cast for each pair of sizes, which is told at run time what the bits mean.
+
+#![no_std]
+
+use core::marker::PhantomData;
+use wavesmith_algorithms::map::{Batch, Map};
+use wavesmith_algorithms::map_kernels;
+use wavesmith_device::prelude::*;
+
+/// The bits are an unsigned integer.
+pub const UNSIGNED: u32 = 0;
+/// The bits are a signed integer.
+pub const SIGNED: u32 = 1;
+/// The bits are an IEEE float.
+pub const FLOAT: u32 = 2;
+/// The bits are a `bf16`.
+pub const BRAIN_FLOAT: u32 = 3;
+/// The bits are a `bool`.
+pub const BOOL: u32 = 4;
+
+/// An unsigned integer that stands for every type of its size.
+pub trait Bits: Element + Pod + Cast {
+    /// Converts bits of this size that mean `from` to bits that mean `to`.
+    fn convert<To: Bits>(batch: Batch<(Self,)>, from: u32, to: u32) -> Wide<To>;
+
+    /// Converts bits that are `T`s to bits of this size that mean `to`.
+    fn receive<From: Bits, T: Pod + Cast>(batch: Batch<(From,)>, to: u32) -> Wide<Self>;
+}
+
+#[inline]
+fn each<From: Bits, T: Pod + Cast, U: Element + Cast, To: Bits>(batch: Batch<(From,)>) -> Wide<To> {
+    batch.map(|(bits,)| bytemuck::cast(bytemuck::cast::<From, T>(bits).cast::<U>()))
+}
+
+macro_rules! bits {
+    ($bits:ty { $($meaning:ident: $type:ty),* } $(, and to $bool:ident)?) => {
+        impl Bits for $bits {
+            #[inline]
+            fn convert<To: Bits>(batch: Batch<(Self,)>, from: u32, to: u32) -> Wide<To> {
+                match from {
+                    $($meaning => To::receive::<Self, $type>(batch, to),)*
+                    _ => To::receive::<Self, Self>(batch, to),
+                }
+            }
+
+            #[inline]
+            fn receive<From: Bits, T: Pod + Cast>(batch: Batch<(From,)>, to: u32) -> Wide<Self> {
+                match to {
+                    $($meaning => each::<From, T, $type, Self>(batch),)*
+                    $($bool => each::<From, T, bool, Self>(batch),)?
+                    _ => each::<From, T, Self, Self>(batch),
+                }
+            }
+        }
+    };
+}
+bits!(u8 { SIGNED: i8 }, and to BOOL);
+bits!(u16 { SIGNED: i16, FLOAT: f16, BRAIN_FLOAT: bf16 });
+bits!(u32 { SIGNED: i32, FLOAT: f32 });
+bits!(u64 { SIGNED: i64, FLOAT: f64 });
+
+/// A cast. Its parameters are what the bits mean before and after.
+pub struct Convert<From, To>(PhantomData<(From, To)>);
+
+impl<From: Bits, To: Bits> Map for Convert<From, To> {
+    type Inputs = (From,);
+    type Output = To;
+    type Parameters = [u32; 2];
+    const MAX_WIDTH: usize = 4;
+    const IS_SHORT: bool = false;
+
+    #[inline]
+    fn apply(batch: Batch<(From,)>, [from, to]: [u32; 2]) -> Wide<To> {
+        From::convert(batch, from, to)
+    }
+}
+
+map_kernels! {
+    cast_1_1 = Convert<u8, u8>, cast_1_2 = Convert<u8, u16>,
+    cast_1_4 = Convert<u8, u32>, cast_1_8 = Convert<u8, u64>,
+    cast_2_1 = Convert<u16, u8>, cast_2_2 = Convert<u16, u16>,
+    cast_2_4 = Convert<u16, u32>, cast_2_8 = Convert<u16, u64>,
+    cast_4_1 = Convert<u32, u8>, cast_4_2 = Convert<u32, u16>,
+    cast_4_4 = Convert<u32, u32>, cast_4_8 = Convert<u32, u64>,
+    cast_8_1 = Convert<u64, u8>, cast_8_2 = Convert<u64, u16>,
+    cast_8_4 = Convert<u64, u32>, cast_8_8 = Convert<u64, u64>,
+}
+
+/// Writes `start + i * step`, wrapping.
+#[kernel(workgroup = 256, T = [u8, u16, u32, u64])]
+pub fn count<T: Real>(start: u64, step: u64, out: Disjoint<T>) {
+    for (i, out) in out {
+        *out = Number::mul_add(i as u64, step, start).cast();
+    }
+}
+
+/// Writes `start + i * step`, computed in `f64` so that errors do not grow with `i`.
+#[kernel(workgroup = 256, T = [f16, bf16, f32, f64])]
+pub fn space<T: Float>(start: f64, step: f64, out: Disjoint<T>) {
+    for (i, out) in out {
+        *out = Number::mul_add(i as f64, step, start).cast();
+    }
+}

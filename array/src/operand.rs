@@ -1,0 +1,166 @@
+//! The operands of element-wise operations, and how they are brought to one shape.
+
+use crate::layout::Layout;
+use crate::storage::Storage;
+use crate::{Array, Context, Element, Result, View};
+use sealed::{AnyValue, Value};
+use wavesmith_algorithms::launch;
+
+/// Below this many elements, a launch costs more than reading across the rows does.
+const WORTH_TRANSPOSING: usize = 1 << 16;
+
+/// What can stand beside an array in an operation: a `T`, an `&Array<T>`, or a view.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a `{T}` nor an array of them",
+    note = "pass an array by reference, and convert other element types with `cast`"
+)]
+pub trait Operand<T: Element> {
+    #[doc(hidden)]
+    fn value(&self) -> Value<'_, T>;
+}
+
+impl<T: Element> Operand<T> for T {
+    fn value(&self) -> Value<'_, T> {
+        Value::Scalar(*self)
+    }
+}
+
+impl<T: Element, S: Storage<T>> Operand<T> for &Array<T, S> {
+    fn value(&self) -> Value<'_, T> {
+        Value::of(self)
+    }
+}
+
+impl<T: Element> Operand<T> for View<'_, T> {
+    fn value(&self) -> Value<'_, T> {
+        Value::of(self)
+    }
+}
+
+/// The inputs of a map or a reduction whose function takes the elements `I`: a tuple with an
+/// [`Operand`] for each, or one array by itself.
+#[diagnostic::on_unimplemented(message = "`{Self}` are not the inputs of a function of `{I}`")]
+pub trait Operands<I>: sealed::Tuple<I> {}
+
+impl<I, O: sealed::Tuple<I>> Operands<I> for O {}
+
+pub(crate) mod sealed {
+    use crate::{Array, Context, Element, Result, View};
+    use wavesmith_algorithms::launch;
+
+    pub enum Value<'a, T: Element> {
+        Scalar(T),
+        Borrowed(View<'a, T>),
+        Copied(Array<T>),
+    }
+
+    /// A [`Value`] without its element type.
+    pub trait AnyValue {
+        fn shape(&self) -> &[usize];
+        /// Puts a scalar in memory.
+        fn store(&mut self, context: &Context) -> Result<()>;
+        /// Replaces a large transposed view with a copy that can be read along its rows.
+        fn straighten(&mut self) -> Result<()>;
+        /// It, broadcast to `shape`.
+        fn operand(&self, operation: &'static str, shape: &[usize]) -> Result<launch::Operand<'_>>;
+    }
+
+    pub trait Tuple<I> {
+        fn with<R>(&self, function: impl FnOnce(&mut [&mut dyn AnyValue]) -> R) -> R;
+    }
+}
+
+impl<'a, T: Element> Value<'a, T> {
+    pub(crate) fn of(array: &'a Array<T, impl Storage<T>>) -> Self {
+        Self::Borrowed(array.view())
+    }
+}
+
+impl<T: Element> AnyValue for Value<'_, T> {
+    fn shape(&self) -> &[usize] {
+        match self {
+            Self::Scalar(_) => &[],
+            Self::Borrowed(view) => view.shape(),
+            Self::Copied(array) => array.shape(),
+        }
+    }
+
+    fn store(&mut self, context: &Context) -> Result<()> {
+        if let Self::Scalar(scalar) = *self {
+            *self = Self::Copied(Array::full(context, [], scalar)?);
+        }
+        Ok(())
+    }
+
+    fn straighten(&mut self) -> Result<()> {
+        if let Self::Borrowed(view) = self
+            && let ([outer @ .., last], Some(2..)) = (view.strides(), view.shape().last())
+            && last.unsigned_abs() > 1
+            && outer.contains(&1)
+            && view.len() >= WORTH_TRANSPOSING
+        {
+            *self = Self::Copied(view.to_owned()?);
+        }
+        Ok(())
+    }
+
+    fn operand(&self, operation: &'static str, shape: &[usize]) -> Result<launch::Operand<'_>> {
+        match self {
+            Self::Scalar(scalar) => Ok(launch::Operand::constant(*scalar)),
+            Self::Borrowed(view) => view.operand(operation, shape),
+            Self::Copied(array) => array.operand(operation, shape),
+        }
+    }
+}
+
+/// The standard layout of the shape that all the values broadcast to.
+pub(crate) fn common_layout(
+    operation: &'static str,
+    values: &[&mut dyn AnyValue],
+) -> Result<Layout> {
+    let widen = |all: Layout, shape| Layout::common(operation, all.shape(), shape);
+    values.iter().map(|value| value.shape()).try_fold(Layout::standard(&[])?, widen)
+}
+
+impl<T: Element, S: Storage<T>> sealed::Tuple<(T,)> for &Array<T, S> {
+    fn with<R>(&self, function: impl FnOnce(&mut [&mut dyn AnyValue]) -> R) -> R {
+        function(&mut [&mut self.value()])
+    }
+}
+
+macro_rules! tuple {
+    ($($element:ident $operand:ident $field:tt),*) => {
+        impl<$($element: Element, $operand: Operand<$element>),*> sealed::Tuple<($($element,)*)>
+            for ($($operand,)*)
+        {
+            fn with<R>(&self, function: impl FnOnce(&mut [&mut dyn AnyValue]) -> R) -> R {
+                function(&mut [$(&mut self.$field.value()),*])
+            }
+        }
+    };
+}
+tuple!();
+tuple!(A W 0);
+tuple!(A W 0, B X 1);
+tuple!(A W 0, B X 1, C Y 2);
+tuple!(A W 0, B X 1, C Y 2, D Z 3);
+
+/// A tuple of elements, seen as its first and the others.
+#[doc(hidden)]
+pub trait Split {
+    type First;
+    type Others;
+}
+
+macro_rules! split {
+    ($($other:ident)*) => {
+        impl<A $(, $other)*> Split for (A, $($other),*) {
+            type First = A;
+            type Others = ($($other,)*);
+        }
+    };
+}
+split!();
+split!(B);
+split!(B C);
+split!(B C D);
