@@ -1,13 +1,17 @@
 //! `wavesmith-array` against `ndarray` and plain Rust, on each architecture that the build
 //! embedded, or on the real device that `WAVESMITH_DEVICE` names.
 
+mod arrays;
+mod elementwise;
 mod far;
 mod histogram;
 mod movement;
 mod multiply;
+mod reduce;
 mod scan;
 mod select;
 mod sort;
 mod support;
+mod user;
 
 static KERNELS: wavesmith::Kernels = wavesmith::include_kernels!("wavesmith-array-test-kernels");

@@ -231,3 +231,12 @@ pub(crate) fn assert_all<T: Element, E: Copy + std::fmt::Debug>(
         );
     }
 }
+
+/// Often `shape` itself, or else that with leading axes dropped and others cut to length 1.
+pub(crate) fn broadcastable(rng: &mut Rng, shape: &[usize]) -> Vec<usize> {
+    if rng.u8(..3) == 0 {
+        return shape.into();
+    }
+    let kept = &shape[rng.usize(..=shape.len()) / 2..];
+    kept.iter().map(|&len| if rng.u8(..3) == 0 { 1 } else { len }).collect()
+}
