@@ -42,6 +42,8 @@ pub trait Control: Encoding + Copy {
     #[inline]
     #[doc(alias("__builtin_amdgcn_update_dpp", "__builtin_amdgcn_mov_dpp"))]
     fn read<T: Pod>(self, value: T, fallback: T) -> T {
+        // Checked here, a bad number is reported at the caller's line.
+        let _ = (Self::CONTROL, Self::ROWS, Self::BANKS);
         words::zip(value, fallback, arch::dpp::<Self>)
     }
 

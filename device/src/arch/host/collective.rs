@@ -29,8 +29,7 @@ gpu_only! {
 }
 
 pub(crate) fn dpp<C: Encoding>(_: u32, _: u32) -> u32 {
-    // Naming the fields checks them, as a device build does.
-    let _ = (C::CONTROL, C::ROWS, C::BANKS);
+    let _ = C::NEEDS;
     not_on_a_gpu()
 }
 
