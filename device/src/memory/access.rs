@@ -111,8 +111,25 @@ pub fn load_array<T: Element, const N: usize>(from: &[T], fill: T) -> [T; N] {
     match from.first_chunk() {
         // SAFETY: a reference is valid, and nothing writes through it.
         Some(whole) => unsafe { read(Access::Unaligned, whole) },
-        None => tuning::array(|i| from.get(i).copied().unwrap_or(fill)),
+        None => gather(from, tuning::array(|i| i), fill),
     }
+}
+
+/// The elements at `positions`, and `fill` for those past the end.
+#[inline]
+pub(crate) fn gather<T: Copy, const N: usize>(
+    from: &[T],
+    positions: [usize; N],
+    fill: T,
+) -> [T; N] {
+    // `unwrap_or(fill)` can become a choice between two addresses, which puts `fill` in scratch.
+    let mut items = [fill; N];
+    tuning::repeat::<N>(|i| {
+        if let Some(&item) = from.get(positions[i]) {
+            items[i] = item;
+        }
+    });
+    items
 }
 
 /// Writes as many of `values` as fit to the start of `to`, in accesses of up to 128 bits, at any

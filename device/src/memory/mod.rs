@@ -10,7 +10,7 @@ mod realigned;
 mod slot;
 mod wide;
 
-pub(crate) use access::{Access, read, write};
+pub(crate) use access::{Access, gather, read, write};
 pub use access::{load_array, load_nontemporal, store_array, store_nontemporal};
 pub(crate) use atomic::Operation;
 pub use atomic::{Atomic, AtomicFloat, AtomicInteger, AtomicValue};

@@ -53,7 +53,7 @@ impl Arrangement {
 pub fn load<T: Element, const N: usize>(from: &[T], arrangement: Arrangement, fill: T) -> [T; N] {
     let positions = arrangement.positions::<N>();
     if from.len() < len() * N {
-        return array(|i| from.get(positions[i]).copied().unwrap_or(fill));
+        return memory::gather(from, positions, fill);
     }
     // SAFETY: positions lie within a tile, and `from` holds a whole one.
     unsafe {
