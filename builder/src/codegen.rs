@@ -8,7 +8,7 @@ use crate::link::{self, Linked};
 use crate::{files, process};
 use std::fs;
 use std::path::Path;
-use wavesmith_object::{Arch, CodeObject, Manifest};
+use wavesmith_object::{Arch, CodeObject, Frame, Manifest};
 use wavesmith_toolchain::Toolchain;
 
 const LLVM_OPTIONS: [&str; 5] = [
@@ -52,8 +52,13 @@ pub(crate) fn code_object(
 fn explain(error: Error, kernels: &[String], arch: Arch) -> Error {
     let Error::Program { output, .. } = &error else { return error };
     let is_named = |kernel: &&String| {
-        let mentions =
-            [format!("'@{kernel}'"), format!("'{kernel}'"), format!("function {kernel} ")];
+        let outermost_frame = format!("{}/{kernel}:0", Frame::LIBRARY_PREFIX);
+        let mentions = [
+            format!("'@{kernel}'"),
+            format!("'{kernel}'"),
+            format!("function {kernel} "),
+            outermost_frame,
+        ];
         mentions.iter().any(|mention| output.contains(mention))
     };
     let Some(kernel) =
@@ -72,7 +77,9 @@ fn explain(error: Error, kernels: &[String], arch: Arch) -> Error {
     } else if complaint.contains("stack frame size") {
         crate::verify::too_much_scratch(complaint.split(['(', ')']).nth(1).unwrap_or("too many"))
     } else {
-        lacking(&format!("something (LLVM says: {complaint})"), arch)
+        // An instruction is printed with its inlined frames; the kernel's own line is last but one.
+        let place = output.rsplit("@[ ").nth(1).map(|place| format!(", at {}", place.trim()));
+        lacking(&format!("something (LLVM says: {complaint}{})", place.unwrap_or_default()), arch)
     };
     Error::kernel(kernel, arch, problem)
 }

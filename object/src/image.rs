@@ -107,9 +107,15 @@ impl Image {
         self.symbols.iter().find(|symbol| symbol.name == name)
     }
 
-    /// The bytes that the loaded image occupies.
+    /// The bytes that the loaded image occupies, in whole dwords: an atomic on a one-byte static
+    /// works on the dword around it.
     pub fn size(&self) -> u64 {
-        self.segments.iter().map(|segment| segment.addresses.end).max().unwrap_or(0)
+        self.segments
+            .iter()
+            .map(|segment| segment.addresses.end)
+            .max()
+            .unwrap_or(0)
+            .next_multiple_of(4)
     }
 
     fn segment(&self, address: u64, len: u64) -> Option<&Segment> {

@@ -73,7 +73,9 @@ impl Scratch {
     /// A crate with this `lib.rs`, whose manifest ends with `tables`.
     pub fn with_manifest(source: &str, tables: &str) -> Self {
         let folder = TempDir::with_prefix("kernel crate é ").unwrap();
-        let manifest = format!("[package]\nname = \"scratch\"\nedition = \"2024\"\n\n{tables}\n");
+        let manifest = format!(
+            "[package]\nname = \"scratch\"\nedition = \"2024\"\n[lints.rust]\nimproper_gpu_kernel_arg = \"allow\"\n{tables}\n"
+        );
         std::fs::create_dir(folder.path().join("src")).unwrap();
         std::fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
         std::fs::write(folder.path().join("src/lib.rs"), source).unwrap();

@@ -27,6 +27,9 @@ fn device_code() -> Result<()> {
         forget_own_package(&mut clippy);
         clippy.current_dir(root()).args(["clippy", "--target-dir", "target/device-lint"]);
         clippy.args(["--package", "wavesmith-device"]);
+        if !arch.is_nvidia() {
+            clippy.args(["--package", "bare-kernels"]);
+        }
         for folder in &folders {
             clippy.arg("--package").arg(format!("path+file://{}", folder.display()));
         }

@@ -123,3 +123,20 @@ pub(super) fn is_barrier(instruction: Instruction<'_>) -> bool {
         .called_function()
         .is_some_and(|callee| BARRIERS.iter().any(|(name, ..)| callee.name() == *name))
 }
+
+/// LLVM takes an acquire for something that changes no memory, and may then load what it guards
+/// through the scalar cache, which no acquire invalidates. Assembly counts as a write.
+pub(super) fn keep_acquired_loads_coherent(module: &Module) {
+    for instruction in module.functions().into_iter().flat_map(|function| function.instructions()) {
+        let model = instruction.memory_model(&SCOPES[1..]);
+        let acquires =
+            model.is_some_and(|model| model.ordering == ACQUIRE || model.ordering > RELEASE);
+        // What a barrier guards was stored on a path that leads to it, which LLVM does see.
+        if let [before, Some(after)] = instruction.neighbours()
+            && acquires
+            && !before.is_some_and(is_barrier)
+        {
+            Builder::before(after).assembly("");
+        }
+    }
+}

@@ -42,29 +42,31 @@ fn quoted(name: &str) -> String {
 }
 
 /// The debug information that a generated function needs for code inlined into it to keep its own.
-pub(super) fn debug_unit(file: &str) -> String {
+pub(super) fn debug_unit() -> String {
     format!(
         r#"{MODULE_FLAGS}
 !llvm.dbg.cu = !{{!2}}
 !2 = distinct !DICompileUnit(language: DW_LANG_Rust, file: !3, isOptimized: true, emissionKind: LineTablesOnly, nameTableKind: None)
-!3 = !DIFile(filename: "{}/{file}", directory: "")
+!3 = !DIFile(filename: "{}/generated", directory: "")
 !4 = !DISubroutineType(types: !{{}})
 "#,
         Frame::LIBRARY_PREFIX
     )
 }
 
+/// A generated function's source position: a made-up file with the function's name.
 pub(super) fn subprogram(id: usize, name: &str) -> String {
+    let (file, name) = (quoted(&format!("{}/{name}", Frame::LIBRARY_PREFIX)), quoted(name));
     format!(
-        "!{id} = distinct !DISubprogram(name: {}, file: !3, type: !4, unit: !2, spFlags: DISPFlagDefinition | DISPFlagOptimized)\n",
-        quoted(name)
+        "!{id} = distinct !DISubprogram(name: {name}, file: !DIFile(filename: {file}, directory: \"\"), \
+         type: !4, unit: !2, spFlags: DISPFlagDefinition | DISPFlagOptimized)\n"
     )
 }
 
 /// A module of all the kernels.
 pub(super) fn kernels(entries: &[Entry], arch: Arch) -> String {
     let kernels = entries.iter().enumerate().map(|(index, entry)| entry.to_ir(index + 5, arch));
-    debug_unit("kernel") + &kernels.collect::<String>()
+    debug_unit() + &kernels.collect::<String>()
 }
 
 impl Entry {

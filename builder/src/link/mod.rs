@@ -64,6 +64,9 @@ pub(crate) fn optimise(
     inline::everything(&mut module)?;
     intrinsics::resolve(&module, &entries, arch)?;
     unroll::attach_hints(&module);
+    if !arch.is_nvidia() {
+        atomics::keep_acquired_loads_coherent(&module);
+    }
     module
         .run_passes("function(infer-address-spaces),default<O3>,function(infer-address-spaces)")?;
     check::calls(&module, &entries, arch)?;

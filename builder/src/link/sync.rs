@@ -28,7 +28,7 @@ fn decode(code: u32) -> Option<(Ordering, Scope)> {
 
 pub(super) fn mark(module: &mut Module) -> Result<()> {
     let marker = format!("define void @{MARKER}() !dbg !5 {{ ret void }}\n");
-    module.link_text(&(debug_unit(MARKER) + &marker + &subprogram(5, "atomic")))?;
+    module.link_text(&(debug_unit() + &marker + &subprogram(5, MARKER)))?;
     let Some(marker) = module.function(MARKER) else { return Ok(()) };
     for instruction in module.functions().into_iter().flat_map(|function| function.instructions()) {
         let Some(model) = instruction.memory_model(&SCOPES) else { continue };
