@@ -4,5 +4,6 @@
 
 pub mod generics;
 pub mod printing;
+#[cfg(not(wavesmith_family = "nvidia"))]
 pub mod raw;
 pub mod resources;

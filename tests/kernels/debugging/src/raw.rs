@@ -1,7 +1,6 @@
 //! The raw functions that each GPU has, and intrinsics declared here.
 
 use wavesmith_device::prelude::*;
-#[cfg(not(wavesmith_family = "nvidia"))]
 use wavesmith_device::raw::*;
 
 wavesmith_device::llvm! {
@@ -19,7 +18,6 @@ wavesmith_device::llvm! {
 }
 
 /// The results of the functions that every AMD GPU has, for one value in each lane.
-#[cfg(not(wavesmith_family = "nvidia"))]
 #[kernel(workgroup = 64)]
 pub fn everywhere(x: &[u32], out: Disjoint<[u32; 29]>) {
     for (i, out) in out {
@@ -68,7 +66,6 @@ pub fn everywhere(x: &[u32], out: Disjoint<[u32; 29]>) {
 }
 
 /// The other functions that this GPU has. It is built, and never run: some would not return.
-#[cfg(not(wavesmith_family = "nvidia"))]
 #[kernel(workgroup = 64)]
 pub fn where_they_exist(how: u32, out: Disjoint<u32>) {
     for (_, x) in out {
