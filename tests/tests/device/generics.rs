@@ -1,4 +1,4 @@
-//! Generic kernels and unrolling hints.
+//! Generic kernels, unrolling hints and register limits.
 
 use crate::{count_instructions, modules};
 use debugging_kernels::generics::{rounds, runs};
@@ -6,7 +6,7 @@ use wavesmith::{Arch, Grid, Module};
 use wavesmith_device::launch::{Const, Instantiated};
 use wavesmith_device::number::{Number, f16};
 use wavesmith_device::op::{Max, Operator, Sum};
-use wavesmith_tests::kernels;
+use wavesmith_tests::kernels::{self, Scratch};
 
 /// Host code that is generic itself.
 fn combine<T: Number, Op: Operator<T::Wide> + Default, const N: usize>(
@@ -60,4 +60,20 @@ fn unrolling_changes_the_code_and_not_the_result() {
             assert_eq!(out.download().unwrap(), [expected]);
         }
     }
+}
+
+#[test]
+fn waves_per_eu_limits_the_registers() {
+    let source = "#![no_std]
+        use wavesmith_device::prelude::*;
+        fn reverse(x: &[Slot<u32>]) {
+            let held: [u32; 80] = tuning::array(|i| x[i + work_item::rank()].get());
+            workgroup::barrier();
+            tuning::repeat::<80>(|i| x[i + work_item::rank()].set(held[79 - i]));
+        }
+        #[kernel(workgroup = 256)] pub fn free(x: &[Slot<u32>]) { reverse(x) }
+        #[kernel(workgroup = 256, waves_per_eu = 8)] pub fn limited(x: &[Slot<u32>]) { reverse(x) }";
+    let object = Scratch::new(source).build(Arch::GFX942).unwrap();
+    let [free, limited] = ["free", "limited"].map(|name| object.kernel(name).unwrap().vgprs);
+    assert!(free >= 80 && limited <= 512 / 8, "{free} and {limited} registers");
 }
