@@ -3,6 +3,7 @@
 use crate::error::{At, Error, Result};
 use crate::{files, process};
 use cargo_metadata::{Dependency, DependencyKind, Metadata, MetadataCommand, Package};
+use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
 use std::{env, fs, process::Command};
 use wavesmith_toolchain::Toolchain;
@@ -137,11 +138,11 @@ impl KernelCrate {
 }
 
 /// A build script is not told whose build it is part of, and only that workspace has the right
-/// lock file and patches. It is the one around the target folder, or around the user's shell.
+/// lock file and patches. It is the one around the target folder, or around cargo itself.
 fn graph_of_this_build(host_manifest: &Path, out_dir: &Path) -> Result<Metadata> {
-    let shell = files::path_variable("PWD").unwrap_or_default();
+    let cargo = fs::read_link(format!("/proc/{}/cwd", parent_id())).unwrap_or_default();
     let manifests =
-        out_dir.ancestors().chain(shell.ancestors()).map(|folder| folder.join("Cargo.toml"));
+        out_dir.ancestors().chain(cargo.ancestors()).map(|folder| folder.join("Cargo.toml"));
     let mut graphs = manifests
         .filter(|manifest| manifest.is_absolute() && manifest.is_file())
         .filter_map(|manifest| graph(&manifest, &["--all-features", "--locked"]).ok());

@@ -13,6 +13,7 @@ mod disassembler;
 mod error;
 mod isolate;
 mod library;
+#[doc(hidden)]
 pub mod llvm;
 mod locate;
 

@@ -8,18 +8,6 @@ use wavesmith_tests::stand_in::{Release, StandIn};
 use wavesmith_tests::{full, repository, tools};
 
 const ANSWER: &str = "[12.0, 24.0, 36.0]";
-const PUBLISHED: [&str; 10] = [
-    "cargo-wavesmith",
-    "wavesmith",
-    "wavesmith-algorithms",
-    "wavesmith-array",
-    "wavesmith-builder",
-    "wavesmith-device",
-    "wavesmith-device-macros",
-    "wavesmith-object",
-    "wavesmith-sim",
-    "wavesmith-toolchain",
-];
 
 /// A user's home folder, with an awkward name and settings of their own.
 struct Home {
@@ -172,22 +160,24 @@ fn from_the_packaged_crates_with_a_newer_rust() {
     let Some(mut home) = Home::new() else { return };
     let Some(newer) = tools::file(tools::cache().join("rust-1.96/bin")) else { return };
     home.copy_of_checkout();
-    home.run("wavesmith", "cargo package --no-verify --workspace --exclude-lockfile", &[]);
+    let workspace =
+        home.run("wavesmith", "cargo metadata --no-deps --format-version 1 --quiet", &[]);
+    let workspace: serde_json::Value = serde_json::from_str(&workspace).unwrap();
+    let published =
+        workspace["packages"].as_array().unwrap().iter().filter(|p| p["publish"].is_null());
+    let names: Vec<_> = published.map(|package| package["name"].as_str().unwrap()).collect();
+    home.run(
+        "wavesmith",
+        &format!("cargo package --no-verify --exclude-lockfile -p {}", names.join(" -p ")),
+        &[],
+    );
     let mut patches = String::from("[patch.crates-io]\n");
-    for file in fs::read_dir(home.path("builds/package")).unwrap().flatten() {
-        let file = file.file_name().into_string().unwrap();
-        let name = file.strip_suffix(concat!("-", env!("CARGO_PKG_VERSION"), ".crate"));
-        if let Some(name) = name {
-            home.run("", &format!("tar xzf builds/package/{file}"), &[]);
-            let folder = file.trim_end_matches(".crate");
-            assert!(
-                home.path(folder).join("LICENSE-MIT").is_file() || !PUBLISHED.contains(&name),
-                "{name}"
-            );
-            patches += &format!("{name}.path = \"{folder}\"\n");
-        }
+    for name in names {
+        let folder = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
+        home.run("", &format!("tar xzf builds/package/{folder}.crate"), &[]);
+        assert!(home.path(&folder).join("LICENSE-MIT").is_file(), "{name} has no licence");
+        patches += &format!("{name}.path = \"{folder}\"\n");
     }
-    assert!(PUBLISHED.iter().all(|name| patches.contains(&format!("\n{name}.path"))), "{patches}");
     fs::remove_dir_all(home.path("wavesmith")).unwrap();
     fs::create_dir(home.path(".cargo")).unwrap();
     fs::write(home.path(".cargo/config.toml"), patches).unwrap();
@@ -205,4 +195,14 @@ fn from_the_packaged_crates_with_a_newer_rust() {
     home.run("", "cargo wavesmith new app", &[]);
     home.run("app", "cargo run", &[ANSWER]);
     home.run("app", "cargo test", &["saxpy_matches_the_cpu ... ok"]);
+
+    // A library whose own build script builds kernels.
+    home.edit("app/Cargo.toml", "[dependencies]", "[dependencies]\nwavesmith-array = \"0.1\"");
+    let sum = "fn main() -> wavesmith_array::Result<()> {
+        let gpu = wavesmith_array::Context::open()?;
+        println!(\"sum {}\", wavesmith_array::Array::from_slice(&gpu, &[3], &[1, 2, 39])?.sum()?);
+        Ok(())
+    }";
+    fs::write(home.path("app/src/main.rs"), sum).unwrap();
+    home.run("app", "cargo run", &["sum 42"]);
 }
