@@ -12,6 +12,11 @@ static KERNELS: Kernels = include_kernels!("wavesmith-array-multiply");
 /// The most workgroups along an axis of a grid that every GPU takes.
 const MAX_GRID_SIDE: usize = u16::MAX as usize;
 
+/// A product is cut along its depth if it would give a compute unit fewer workgroups than this.
+const WORKGROUPS_PER_COMPUTE_UNIT: usize = 2;
+/// A shallower piece would not repay writing and summing its result.
+const MIN_PIECE: usize = 256;
+
 impl<T: Element + Real, S: Storage<T>> Array<T, S> {
     /// The matrix product, as NumPy's `@`. The last two axes hold the matrices and the others are
     /// broadcast; an array with one axis is a row on the left and a column on the right.
@@ -118,8 +123,13 @@ fn multiply_stacks<T: Element + Real>(a: &View<'_, T>, b: &View<'_, T>) -> Resul
         origin: [0; 3],
     };
     let (module, side) = (context.module(&KERNELS)?, tile_side::<T>());
-    let mut out = Array::unwritten(context, &[batches, rows, columns])?;
-    for (origin, size) in grids([columns.div_ceil(side), rows.div_ceil(side), batches]) {
+    let (across, down) = (columns.div_ceil(side), rows.div_ceil(side));
+    // Pieces would be rounded to `T` before they are summed, so `T` must be what it accumulates in.
+    let may_cut = batches == 1 && size_of::<T>() == size_of::<T::Wide>();
+    let wanted = WORKGROUPS_PER_COMPUTE_UNIT * context.device().properties().compute_units as usize;
+    let pieces = cut(&mut product, if may_cut { wanted / (across * down) } else { 1 });
+    let mut out = Array::unwritten(context, &[batches * pieces, rows, columns])?;
+    for (origin, size) in grids([across, down, batches * pieces]) {
         let grid = Grid::workgroups((size[0], size[1], size[2]));
         product.origin = origin;
         by_kind!(T, U = {
@@ -131,7 +141,22 @@ fn multiply_stacks<T: Element + Real>(a: &View<'_, T>, b: &View<'_, T>) -> Resul
             unsafe { wavesmith_array_multiply::product::<U, _>(&module, grid, product, a, b, out) }
         })?;
     }
-    Ok(out)
+    if pieces > 1 { out.sum_axis(0) } else { Ok(out) }
+}
+
+/// Turns one deep product into a batch of at most `most` pieces of its depth, and gives their number.
+fn cut(product: &mut Product, most: usize) -> usize {
+    let (depth, most) = (product.depth, most.min(product.depth / MIN_PIECE));
+    if most < 2 {
+        return 1;
+    }
+    product.depth = depth.div_ceil(most).next_multiple_of(MIN_PIECE);
+    let pieces = depth.div_ceil(product.depth);
+    product.odd_one = [pieces - 1, depth - (pieces - 1) * product.depth];
+    for factor in [&mut product.a, &mut product.b] {
+        factor.batch_stride = factor.depth_stride * product.depth as isize;
+    }
+    pieces
 }
 
 /// The origin and size of each launch that it takes to cover a grid.

@@ -75,6 +75,12 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
         self.with_contiguous(|keys| values.with_contiguous(|values| sort_pairs(keys, values)))
     }
 
+    /// The indices that would sort it.
+    pub fn argsort(&self) -> Result<Array<u64>> {
+        self.require_one_axis()?;
+        Ok(self.sorted_with(&Array::range(self.context(), 0, self.len() as u64, 1)?)?.1)
+    }
+
     fn require_one_axis(&self) -> Result<()> {
         match self.shape() {
             [_] => Ok(()),

@@ -46,7 +46,7 @@ fn whole_and_ragged_tiles_are_multiplied_either_way_round() {
         let side = wavesmith_algorithms::multiply::tile_side::<T>();
         let (rows, depth) = (side + rng.usize(1..9), 64 / size_of::<T>().min(4) + rng.usize(1..9));
         let first = rng.usize(..4);
-        for turn in (first..).take(cases(1)) {
+        for turn in (first..).take(cases(2).min(4)) {
             let columns = side + rng.usize(..2) * rng.usize(1..9);
             let mut factor = |shape: [usize; 2], is_transposed: bool| {
                 let host = Array2::from_shape_simple_fn(shape, || exact::<T>(rng));
@@ -79,6 +79,22 @@ fn views_of_any_size_are_multiplied() {
     on_each_device(|gpu, rng| {
         for_types!(check(gpu, rng) for i8, u16, i32, u64, f16, bf16, f32, f64);
     });
+}
+
+#[test]
+fn a_deep_product_is_cut_into_pieces_unless_they_would_be_rounded() {
+    fn check<T: Sample + Real>(gpu: &Context, rng: &mut Rng) {
+        let depth = rng.usize(600..1100);
+        let a = Case::new(gpu, rng, &[3, depth], exact::<T>);
+        let b = Case::new(gpu, rng, &[depth, 5], exact);
+        let actual = a.view().matmul(&b.view()).unwrap();
+        assert_product(&actual, &product(a.host.view(), b.host.view()), "a deep product");
+        if let Some(simulation) = gpu.device().simulation() {
+            let was_summed = !simulation.last_report().unwrap().kernel.starts_with("product");
+            assert_eq!(was_summed, size_of::<T>() == size_of::<T::Wide>());
+        }
+    }
+    on_each_device(|gpu, rng| for_types!(check(gpu, rng) for u8, bf16, f32, i64));
 }
 
 #[test]

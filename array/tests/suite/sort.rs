@@ -90,18 +90,24 @@ fn values_follow_their_keys_in_stable_order() {
         }
     }
     fn check_values<K: Sample + Real>(gpu: &Context, rng: &mut Rng) {
-        let checks = [
-            check::<K, i8>,
-            check::<K, f16>,
-            check::<K, u32>,
-            check::<K, Complex<f32>>,
-            check::<K, Complex<f64>>,
-        ];
-        // Each pair of sizes is a kernel. A sample takes two for each key, by the device's seed.
-        let first = rng.usize(..checks.len());
-        checks.iter().cycle().skip(first).take(cases(2).min(5)).for_each(|check| check(gpu, rng));
+        check::<K, i8>(gpu, rng);
+        check::<K, f16>(gpu, rng);
+        check::<K, u32>(gpu, rng);
+        check::<K, Complex<f32>>(gpu, rng);
+        check::<K, Complex<f64>>(gpu, rng);
     }
     on_each_device(|gpu, rng| for_types!(check_values(gpu, rng) for i8, bf16, f32, i64));
+}
+
+#[test]
+fn argsort_gives_the_stable_order() {
+    on_each_device(|gpu, rng| {
+        for len in [0, 700] {
+            let keys = Vec::from_iter((0..len).map(|_| any_key::<f32>(rng)));
+            let order = Array::from_slice(gpu, [len], &keys).unwrap().argsort().unwrap();
+            assert!(order.to_vec().unwrap().iter().map(|&i| i as usize).eq(stable_order(&keys)));
+        }
+    });
 }
 
 #[test]
