@@ -9,7 +9,7 @@ use wavesmith_tests::tools;
 fn nvidias_assembler_accepts_the_ptx() {
     let Some(ptxas) = tools::file(tools::cache().join("ptxas/bin/ptxas")) else { return };
     let folder = tempfile::tempdir().unwrap();
-    let sample = [("host", Arch::SM_80), ("host", Arch::SM_90)];
+    let sample = [("host", Arch::SM_80), ("host", Arch::SM_90), ("collectives", Arch::SM_90)];
     let rest = [("numbers", Arch::SM_90), ("matrix", Arch::SM_80)];
     for (name, arch) in
         sample.into_iter().chain(rest.into_iter().filter(|_| wavesmith_tests::full()))

@@ -1,7 +1,8 @@
 //! `cargo xtask lint`.
 
 use crate::{cargo, forget_own_package, must_pass, root};
-use anyhow::Result;
+use anyhow::{Context, Result};
+use std::process::Command;
 use wavesmith_builder::{Arch, device_cargo, kernel_crates};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
@@ -15,6 +16,7 @@ pub(crate) fn run() -> Result<()> {
     let lean_host = ["clippy", "--package", "wavesmith", "--no-default-features"];
     must_pass("clippy without the simulator", cargo(&lean_host).args(DENY_WARNINGS))?;
     device_code()?;
+    python()?;
     let mut rustdoc = cargo(&["doc", "--workspace", "--no-deps", "--all-features", "--lib"]);
     must_pass("rustdoc", rustdoc.env("RUSTDOCFLAGS", "--deny warnings"))
 }
@@ -34,6 +36,24 @@ fn device_code() -> Result<()> {
             clippy.arg("--package").arg(format!("path+file://{}", folder.display()));
         }
         must_pass(&format!("clippy for {arch}"), clippy.args(DENY_WARNINGS))?;
+    }
+    Ok(())
+}
+
+/// The one Python file, with the tools that `.ci/install` provides.
+fn python() -> Result<()> {
+    let home = std::env::home_dir().context("there is no home folder")?;
+    let tools = home.join(".cache/wavesmith-ci/python/bin");
+    let checks: [(&str, &[&str]); 3] = [
+        ("ruff", &["format", "--check", "--no-cache", "--line-length=100"]),
+        ("ruff", &["check", "--no-cache"]),
+        // PyTorch is too large to install for its types.
+        ("mypy", &["--strict", "--ignore-missing-imports", "--cache-dir=target/mypy"]),
+    ];
+    for (tool, arguments) in checks {
+        let mut check = Command::new(tools.join(tool));
+        check.current_dir(root()).args(arguments).arg("bench/peers/pytorch.py");
+        must_pass(&format!("{tool} (from `.ci/install`)"), &mut check)?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! `cargo xtask`: this repository's chores. Any other command goes to `cargo wavesmith`.
 
 mod lint;
+mod pack;
 mod test;
 
 use anyhow::{Context, Result, ensure};
@@ -31,6 +32,8 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Gather the GPU tests and the benchmarks in a folder, for a machine with no Rust
+    Pack(pack::Pack),
     #[command(external_subcommand)]
     Other(Vec<OsString>),
 }
@@ -91,6 +94,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Demo { file } => demo(file),
         Task::Test(test) => test.run().map(|()| ExitCode::SUCCESS),
+        Task::Pack(pack) => pack.run().map(|()| ExitCode::SUCCESS),
         Task::Lint => lint::run().map(|()| ExitCode::SUCCESS),
         Task::Bench { arguments } => {
             run(cargo(&["run", "--package", "wavesmith-bench"]), arguments)

@@ -27,8 +27,11 @@ impl Test {
             tests.env("WAVESMITH_TEST_FULL", "1");
         }
         if let Some(device) = &self.device {
-            // The builder then picks this machine's GPUs.
+            // The builder then picks this machine's GPUs, if they are AMD's.
             tests.env("WAVESMITH_DEVICE", device);
+            if device.starts_with("cuda") && env::var_os("WAVESMITH_ARCH").is_none() {
+                tests.env("WAVESMITH_ARCH", "sm_80,sm_90");
+            }
         } else {
             tests.env("WAVESMITH_DEVICE", "sim");
             if env::var_os("WAVESMITH_ARCH").is_none() {

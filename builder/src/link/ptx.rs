@@ -45,7 +45,9 @@ impl Optimised {
         }
         let signatures = entries.into_iter().filter_map(|entry| entry.signature).collect();
         let comment = Manifest::new(signatures, Vec::new()).to_ptx_comment();
-        Ok(CodeObject::parse(&[comment.into_bytes(), module.into_assembly()?].concat())?)
+        // Ending on a brace, the file cannot lose a byte unnoticed.
+        let ptx = [comment.as_bytes(), module.into_assembly()?.trim_ascii_end()].concat();
+        Ok(CodeObject::parse(&ptx)?)
     }
 }
 
