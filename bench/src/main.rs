@@ -1,6 +1,7 @@
 //! `cargo xtask bench`.
 
 mod collectives;
+mod time;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -11,11 +12,14 @@ use std::process::ExitCode;
 enum Benchmark {
     /// Instruction counts of wave and workgroup collectives beside rocPRIM, and of saxpy beside HIP
     Collectives(collectives::Options),
+    /// Times of array operations on a real GPU, beside other libraries
+    Time(time::Options),
 }
 
 fn main() -> ExitCode {
     let targets_met = match Benchmark::parse() {
         Benchmark::Collectives(options) => collectives::run(&options),
+        Benchmark::Time(options) => time::run(&options).map_err(|error| error as _),
     };
     match targets_met {
         Ok(true) => ExitCode::SUCCESS,

@@ -100,6 +100,7 @@ struct Variable<'a> {
     name: &'a str,
     bytes: u32,
     align: u32,
+    is_array: bool,
 }
 
 /// Reads what follows a state space, such as `.align 8 .b8 name[16]` or `.u64 .ptr name`.
@@ -122,7 +123,8 @@ fn variable<'a>(mut tokens: &[&'a str]) -> Option<Variable<'a>> {
             _ => return None,
         }
     };
-    Some(Variable { name, bytes: unit?.checked_mul(count)?, align: align.or(unit)? })
+    let is_array = tokens[1] == "[";
+    Some(Variable { name, bytes: unit?.checked_mul(count)?, align: align.or(unit)?, is_array })
 }
 
 /// The variables that `tokens` declare in a state space.
@@ -142,10 +144,12 @@ fn sides(head: &[&str], directive: &str) -> Option<[u32; 3]> {
 /// `module_lds` is the size of each LDS variable that is declared outside any kernel.
 fn kernel(head: &[&str], body: &[&str], module_lds: &HashMap<&str, u32>) -> Option<Kernel> {
     let (mut arguments, mut end) = (Vec::new(), 0_u32);
-    for Variable { bytes, align, .. } in variables(head, ".param")? {
+    for Variable { bytes, align, is_array, .. } in variables(head, ".param")? {
         let offset = end.checked_next_multiple_of(align)?;
         end = offset.checked_add(bytes)?;
-        arguments.push(Argument { name: None, offset, size: bytes, kind: "by_value".into() });
+        // PTX does not tell an address from any other 64 bits.
+        let kind = if bytes == 8 && !is_array { "global_buffer" } else { "by_value" };
+        arguments.push(Argument { name: None, offset, size: bytes, kind: kind.into() });
     }
     let total = |space| {
         Some(variables(body, space)?.iter().map(|it| it.bytes).fold(0, u32::saturating_add))

@@ -23,7 +23,7 @@ const SUITES: [Suite; 3] = [
     Suite {
         name: "collectives",
         kernels: &["collectives"],
-        arguments: "--skip no_kernel_uses_scratch --skip fails_the_build",
+        arguments: "--skip no_kernel_uses_scratch --skip dpp_control --skip carry_the_hint",
     },
     Suite { name: "array", kernels: &[], arguments: "" },
 ];

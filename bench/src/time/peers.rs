@@ -1,0 +1,59 @@
+//! Other libraries, each timed by a program of its own.
+//!
+//! A program takes the folder of the inputs, their side, the factors' side, the warm-ups, the
+//! samples and the operations wanted. For each that it has, it prints a line of the library, the
+//! operation, and each sample in milliseconds.
+
+use super::clock::{SAMPLES, Times, WARM_UPS};
+use super::{Inputs, Measurement, Operation, Result};
+use clap::ValueEnum;
+use std::process::{Command, Stdio};
+use std::{fs, path::Path};
+
+/// Runs a program to its end, and gives what it printed.
+pub(super) fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.stderr(Stdio::inherit()).output().map_err(|cause| {
+        format!("cannot run `{program}`: {cause}; install it, or leave its peer out of `--peers`")
+    })?;
+    if !output.status.success() {
+        return Err(format!("`{program}` ended with {}", output.status).into());
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Compiles the program for CUB and cuBLAS.
+pub(super) fn cub(folder: &Path) -> Result<Command> {
+    let (source, program) = (folder.join("cuda.cu"), folder.join("cuda"));
+    fs::write(&source, include_str!("../../peers/cuda.cu"))?;
+    let flags = ["-O2", "-arch=native", "-lcublas", "-o"];
+    output(Command::new("nvcc").arg(source).args(flags).arg(&program))?;
+    Ok(Command::new(program))
+}
+
+pub(super) fn pytorch() -> Command {
+    let mut python = Command::new("python3");
+    python.args(["-c", include_str!("../../peers/pytorch.py")]);
+    python
+}
+
+/// Runs a program on the inputs, which are already in `folder`.
+pub(super) fn time(
+    mut program: Command,
+    folder: &Path,
+    inputs: &Inputs,
+    operations: &[Operation],
+) -> Result<Vec<Measurement>> {
+    let numbers = [inputs.side, inputs.factor_side(), WARM_UPS, SAMPLES];
+    program.arg(folder).args(numbers.map(|number| number.to_string()));
+    let printed = output(program.args(operations.iter().map(|operation| operation.name())))?;
+    let parse = |line| parse(line).ok_or_else(|| format!("a peer printed `{line}`").into());
+    printed.lines().map(parse).collect()
+}
+
+fn parse(line: &str) -> Option<Measurement> {
+    let mut words = line.split(' ');
+    let (by, operation) = (words.next()?.into(), Operation::from_str(words.next()?, false).ok()?);
+    let seconds = words.map(|word| Some(word.parse::<f64>().ok()? / 1e3)).collect::<Option<_>>()?;
+    Some(Measurement { by, operation, times: Times::from_seconds(seconds)? })
+}
