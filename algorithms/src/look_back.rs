@@ -111,19 +111,22 @@ impl<'a> LookBack<'a> {
     fn before_tile<T: Pod>(&self, total: T, identity: T, op: impl Operator<T>) -> T {
         let (group, place, lane) = (self.tile / GROUP, self.tile % GROUP, wave::lane());
         let (closes_group, group_record) = (place == GROUP - 1, self.tiles + group);
-        let read_if = |exists: bool, index: usize| match exists {
-            true => read(self.records, index),
+        let earlier_group = || match lane < group {
+            true => read(self.records, group_record - 1 - lane),
             false => (RUNNING_TOTAL, identity),
         };
-        let earlier_group = || read_if(lane < group, group_record.wrapping_sub(1 + lane));
         publish(self.records, self.tile, OWN_TOTAL, total);
 
-        // Asked for now, so that both answers travel together.
+        // Asked for now, so that both answers travel together. Every waiting tile wants the same
+        // few cache lines, so a lane that has its answer does not ask again.
         let mut groups = earlier_group();
+        let mut tiles = (if lane < place { NOTHING } else { OWN_TOTAL }, identity);
         let in_group = loop {
-            let (kind, value) = read_if(lane < place, self.tile - place + lane);
-            if wave::all(kind != NOTHING) {
-                break wave::whole::reduce(value, op);
+            if tiles.0 == NOTHING {
+                tiles = read(self.records, self.tile - place + lane);
+            }
+            if wave::all(tiles.0 != NOTHING) {
+                break wave::whole::reduce(tiles.1, op);
             }
             stop_if_panicked();
         };
@@ -138,7 +141,9 @@ impl<'a> LookBack<'a> {
                 Some(nearest) if (missing & LaneMask::below(nearest)).is_empty() => break nearest,
                 _ => stop_if_panicked(),
             }
-            groups = earlier_group();
+            if groups.0 == NOTHING || missing.is_empty() {
+                groups = earlier_group();
+            }
         };
         let mut before_group = wave::read_lane(groups.1, nearest);
         for lane in (0..nearest).rev() {

@@ -23,6 +23,11 @@ pub struct Tiling {
     pub(crate) histogram_counters: usize,
     /// The loads of each factor that a work-item has in flight, without matrix cores.
     pub(crate) multiply_slabs: usize,
+    /// Whether a product is stored an element at a time. A wide store needs its sums in
+    /// neighbouring registers, which on NVIDIA GPUs clash in the register banks as they are added.
+    pub(crate) multiply_stores_singly: bool,
+    /// Whether an `f32` product has a second loop, for whole panels. On RDNA it would spill.
+    pub(crate) multiply_has_steady_loop: bool,
 }
 
 const CDNA: Tiling = Tiling {
@@ -32,6 +37,8 @@ const CDNA: Tiling = Tiling {
     sort_window: 4,
     histogram_counters: 5120,
     multiply_slabs: 1,
+    multiply_stores_singly: false,
+    multiply_has_steady_loop: false,
 };
 
 const RDNA: Tiling = Tiling {
@@ -41,15 +48,19 @@ const RDNA: Tiling = Tiling {
     sort_window: 4,
     histogram_counters: 5120,
     multiply_slabs: 2,
+    multiply_stores_singly: false,
+    multiply_has_steady_loop: false,
 };
 
 const NVIDIA: Tiling = Tiling {
     scan_words: 32,
-    scan_waves: 6,
+    scan_waves: 8,
     sort_words: 16,
     sort_window: 4,
     histogram_counters: 10240,
     multiply_slabs: 1,
+    multiply_stores_singly: true,
+    multiply_has_steady_loop: true,
 };
 
 impl Tiling {

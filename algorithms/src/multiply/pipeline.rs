@@ -2,6 +2,7 @@
 
 use super::panel::{Loader, Panel};
 use super::{Product, WORKGROUP};
+use crate::tiling::Tiling;
 use wavesmith_device::prelude::*;
 
 /// A way to hold a tile of sums in the workgroup's registers, and to add to it.
@@ -12,6 +13,9 @@ pub(super) trait Engine {
     const PANEL: Panel;
     /// The pairs of panels in LDS. A second saves a barrier in each step.
     const BUFFERS: usize;
+    /// Whether whole panels get a loop of their own, with no tests in it. That doubles the code,
+    /// and needs two buffers.
+    const HAS_STEADY_LOOP: bool = false;
 
     fn zero() -> Self;
 
@@ -43,7 +47,11 @@ impl<T: Element> Output<T> {
             let run = unsafe {
                 core::slice::from_raw_parts_mut(self.corner.add(row * self.stride + column), len)
             };
-            wavesmith_device::memory::store_array(run, values);
+            if Tiling::CURRENT.multiply_stores_singly {
+                tuning::repeat::<N>(|i| run.get_mut(i).into_iter().for_each(|to| *to = values[i]));
+            } else {
+                wavesmith_device::memory::store_array(run, values);
+            }
         }
     }
 }
@@ -80,6 +88,23 @@ pub(super) unsafe fn run<T: Real, E: Engine, const RUN: usize, const SLABS: usiz
     // The first round only loads and the last only multiplies, so that each is compiled once.
     loop {
         tuning::unroll_by::<1>();
+        if E::HAS_STEADY_LOOP && is_inside && left != depth as isize {
+            let whole_panels = left.max(0) as usize / E::PANEL.depth;
+            for _ in 0..u32::try_from(whole_panels).unwrap_or(u32::MAX) {
+                tuning::unroll_by::<1>();
+                // SAFETY: as for the same steps below.
+                unsafe {
+                    let runs: [_; 2] = tuning::array(|factor| loaders[factor].fetch_whole());
+                    sums.accumulate(panel(buffer, 0), panel(buffer, 1));
+                    buffer ^= 1;
+                    tuning::repeat::<2>(|factor| {
+                        loaders[factor].stage(E::PANEL, runs[factor], panel(buffer, factor));
+                    });
+                }
+                workgroup::barrier();
+                left -= E::PANEL.depth as isize;
+            }
+        }
         // SAFETY: the caller vouches for `left` more elements of each line of the tile.
         let runs: [_; 2] = unsafe {
             if is_inside && left >= E::PANEL.depth as isize {

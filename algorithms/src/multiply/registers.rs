@@ -33,6 +33,8 @@ impl<S: Real, const RUN: usize, const UNROLL: u32> Engine for Registers<S, RUN, 
         rows_are_lines: false,
     };
     const BUFFERS: usize = 2;
+    const HAS_STEADY_LOOP: bool =
+        Tiling::CURRENT.multiply_has_steady_loop && UNROLL as usize >= Self::PANEL.depth;
 
     #[inline]
     fn zero() -> Self {
@@ -52,8 +54,13 @@ impl<S: Real, const RUN: usize, const UNROLL: u32> Engine for Registers<S, RUN, 
             tuning::repeat::<2>(|down| {
                 tuning::repeat::<RUN>(|i| {
                     tuning::repeat::<2>(|across| {
-                        let sums = &mut self.0[down][i][across];
-                        *sums = tuning::array(|j| a[down][i].mul_add(b[across][j], sums[j]));
+                        tuning::repeat::<RUN>(|j| {
+                            // Odd rows run backwards, so that each step reuses a factor of the last.
+                            let (across, j) =
+                                if i % 2 == 1 { (1 - across, RUN - 1 - j) } else { (across, j) };
+                            let sum = &mut self.0[down][i][across][j];
+                            *sum = a[down][i].mul_add(b[across][j], *sum);
+                        });
                     });
                 });
             });
