@@ -3,10 +3,10 @@
 use crate::{cargo, root};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Message;
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::fs;
 use wavesmith_builder::{Arch, Builder};
 
 /// A test program that can run on a real GPU.
@@ -14,18 +14,38 @@ struct Suite {
     name: &'static str,
     /// The crates of `tests/kernels` that it loads. The array tests embed theirs.
     kernels: &'static [&'static str],
-    /// What it is run with. The tests left out need a compiler or the simulator.
-    arguments: &'static str,
+    /// The part of it to run.
+    only: &'static str,
+    /// Parts of the names of tests that need a compiler, the simulator or AMD's instructions.
+    skipped: &'static [&'static str],
 }
 
-const SUITES: [Suite; 3] = [
-    Suite { name: "host", kernels: &["host"], arguments: "conformance::" },
+const SUITES: [Suite; 4] = [
+    Suite { name: "host", kernels: &["host"], only: "conformance::", skipped: &[] },
     Suite {
         name: "collectives",
         kernels: &["collectives"],
-        arguments: "--skip no_kernel_uses_scratch --skip dpp_control --skip carry_the_hint",
+        only: "",
+        skipped: &["scratch", "dpp_control", "carry_the_hint"],
     },
-    Suite { name: "array", kernels: &[], arguments: "" },
+    Suite {
+        name: "device",
+        kernels: &["debugging", "matrix", "numbers"],
+        only: "",
+        skipped: &[
+            "scratch",
+            "raw::",
+            "hip_names::",
+            "use_the_hardware",
+            "named_after_it",
+            "changes_the_code",
+            "matrix_cores",
+            "does_not_build",
+            "their_own_loads",
+            "as_documented",
+        ],
+    },
+    Suite { name: "array", kernels: &[], only: "", skipped: &[] },
 ];
 
 #[derive(clap::Args)]
@@ -42,7 +62,8 @@ impl Pack {
     pub(crate) fn run(self) -> Result<()> {
         let Self { arch, out } = self;
         let out = out.unwrap_or_else(|| root().join("target/pack"));
-        fs::create_dir_all(out.join("objects")).with_context(|| format!("cannot create {out:?}"))?;
+        fs::create_dir_all(out.join("objects"))
+            .with_context(|| format!("cannot create {out:?}"))?;
 
         let mut build = cargo(&["build", "--bin", "wavesmith-bench"]);
         for package in ["wavesmith-bench", "wavesmith-tests", "wavesmith-array-tests"] {
@@ -82,7 +103,10 @@ fn copy_programs(build: &mut Command, out: &Path) -> Result<()> {
 
 fn write_script(path: &Path, arch: Arch) -> Result<()> {
     let device = if arch.is_nvidia() { "cuda" } else { "hip" };
-    let run = |suite: &Suite| format!("\"$@\" ./{} {} || status=1\n", suite.name, suite.arguments);
+    let run = |suite: &Suite| {
+        let skips: String = suite.skipped.iter().map(|name| format!(" --skip {name}")).collect();
+        format!("\"$@\" ./{} {}{skips} || status=1\n", suite.name, suite.only)
+    };
     let runs: String = SUITES.iter().map(run).collect();
     let script = format!(
         r#"#!/bin/sh

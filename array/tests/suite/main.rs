@@ -4,6 +4,7 @@
 mod arrays;
 mod elementwise;
 mod far;
+mod hardware;
 mod histogram;
 mod movement;
 mod multiply;

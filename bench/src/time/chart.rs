@@ -10,7 +10,8 @@ const ROW: usize = 16;
 
 pub(super) fn svg(report: &Report<'_>, device: &str) -> String {
     let device = device.replace('&', "&amp;").replace('<', "&lt;");
-    let mut body = format!("<text x='10' y='22' font-weight='bold'>{device}: longer is faster</text>\n");
+    let mut body =
+        format!("<text x='10' y='22' font-weight='bold'>{device}: longer is faster</text>\n");
     let mut y = 40;
     for ours in report.ours().filter(|it| it.operation != Operation::Copy) {
         let bars = [vec![ours], report.peers(ours.operation)].concat();
@@ -19,7 +20,8 @@ pub(super) fn svg(report: &Report<'_>, device: &str) -> String {
         body += &format!("<text x='10' y='{}'>{name}</text>\n", y + 11);
         for bar in bars {
             let (rate, by) = (report.rate(bar), &bar.by);
-            let (len, colour) = (LONGEST_BAR * rate / fastest, if by == OURS { "#c8452c" } else { "#9aa3ad" });
+            let (len, colour) =
+                (LONGEST_BAR * rate / fastest, if by == OURS { "#c8452c" } else { "#9aa3ad" });
             body += &format!(
                 "<rect x='{BARS_START}' y='{y}' width='{len:.1}' height='13' fill='{colour}'/>\
                  <text x='{:.1}' y='{}'>{by} {rate:.0} {unit}</text>\n",

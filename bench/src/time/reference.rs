@@ -41,7 +41,8 @@ pub(super) fn time(
     let [len, side, n] = [x.len(), inputs.side, inputs.factor_side()].map(|n| n as u32);
     let (shape, strides) = (device.upload(&[side, side])?, device.upload(&[side, 1])?);
     let (row_shape, row_strides) = (shape.slice(1..)?, strides.slice(1..)?);
-    let square = |side: u32| Grid::covering((side as usize, side as usize)).with_workgroup((TILE, TILE));
+    let square =
+        |side: u32| Grid::covering((side as usize, side as usize)).with_workgroup((TILE, TILE));
     let all = Grid::covering(x.len());
 
     let mut launch = |operation| -> Result<bool> {
@@ -52,20 +53,27 @@ pub(super) fn time(
             Operation::Add => ("elementwise_add_float", all, vec![x, y, out, value(&len)]),
             Operation::Sum => ("reduce_sum_float", all, vec![x, value(&len), out]),
             Operation::SumAxis0 | Operation::SumAxis1 => {
-                let mut arguments = vec![x, out, Argument::memory(&shape), Argument::memory(&strides)];
+                let mut arguments =
+                    vec![x, out, Argument::memory(&shape), Argument::memory(&strides)];
                 arguments.extend([&2, axis, &side, &side].map(value));
                 ("reduce_sum_axis_float", Grid::covering(inputs.side), arguments)
             }
             Operation::AddRow => {
                 let mut arguments = vec![x, y, out];
                 arguments.extend([Argument::memory(&shape), Argument::memory(&strides), value(&2)]);
-                arguments.extend([Argument::memory(&row_shape), Argument::memory(&row_strides), value(&1)]);
+                arguments.extend([
+                    Argument::memory(&row_shape),
+                    Argument::memory(&row_strides),
+                    value(&1),
+                ]);
                 arguments.extend([Argument::memory(&shape), value(&2), value(&len)]);
                 ("elementwise_add_broadcast_float", all, arguments)
             }
-            Operation::Transpose => {
-                ("transpose_2d_shared_float", square(side), vec![x, out, value(&side), value(&side)])
-            }
+            Operation::Transpose => (
+                "transpose_2d_shared_float",
+                square(side),
+                vec![x, out, value(&side), value(&side)],
+            ),
             Operation::Multiply => {
                 let arguments = vec![x, y, out, value(&n), value(&n), value(&n)];
                 ("matrix_multiply_shared_float", square(n), arguments)

@@ -16,7 +16,8 @@ impl Report<'_> {
     /// The peers' measurements of an operation, fastest first.
     pub(super) fn peers(&self, operation: Operation) -> Vec<&Measurement> {
         let all = self.measurements.iter();
-        let mut peers: Vec<_> = all.filter(|it| it.operation == operation && it.by != OURS).collect();
+        let mut peers: Vec<_> =
+            all.filter(|it| it.operation == operation && it.by != OURS).collect();
         peers.sort_by(|a, b| a.times.median().total_cmp(&b.times.median()));
         peers
     }
@@ -59,7 +60,8 @@ impl Report<'_> {
         for ours in self.ours() {
             let (name, unit) = (ours.operation.name(), ours.operation.work(self.inputs).1);
             let copy = self.copy().filter(|_| ours.operation != Operation::Multiply);
-            let share = copy.map(|copy| format!("{:.0}%", 100.0 * self.rate(ours) / self.rate(copy)));
+            let share =
+                copy.map(|copy| format!("{:.0}%", 100.0 * self.rate(ours) / self.rate(copy)));
             let peers = self.peers(ours.operation).into_iter();
             let peers: Vec<_> = peers.map(|it| format!("{} {}", it.by, self.figure(it))).collect();
             let (verdict, is_met) = self.verdict(ours).unwrap_or(("|".into(), true));

@@ -39,17 +39,22 @@ pub(super) fn is_right(operation: Operation, inputs: &Inputs, outcome: &Outcome)
     let Inputs { side, ref x, ref y, ref z, ref keys } = *inputs;
     let found = match outcome {
         Outcome::Floats(found) => found,
-        Outcome::Keys(found) => return found.is_sorted() && fingerprint(found) == fingerprint(keys),
+        Outcome::Keys(found) => {
+            return found.is_sorted() && fingerprint(found) == fingerprint(keys);
+        }
         Outcome::Counts(found) => {
             let mut counts = [0; BINS];
-            x.iter().for_each(|&x| counts[((f64::from(x) + 1.0) / 2.0 * BINS as f64) as usize] += 1);
+            x.iter()
+                .for_each(|&x| counts[((f64::from(x) + 1.0) / 2.0 * BINS as f64) as usize] += 1);
             return *found == counts;
         }
     };
     match operation {
         Operation::Copy => found == x,
         Operation::Add => are_exactly(found, zip(x, y).map(|(x, y)| x + y)),
-        Operation::AddRow => are_exactly(found, zip(x, y[..side].iter().cycle()).map(|(x, y)| x + y)),
+        Operation::AddRow => {
+            are_exactly(found, zip(x, y[..side].iter().cycle()).map(|(x, y)| x + y))
+        }
         Operation::Filter => are_exactly(found, x.iter().copied().filter(|&x| x > 0.0)),
         Operation::Transpose => {
             // In bands, which keeps the CPU's cache useful.
@@ -85,7 +90,8 @@ pub(super) fn is_right(operation: Operation, inputs: &Inputs, outcome: &Outcome)
             // One element of every row and of every column.
             let is_product = |row: usize| {
                 let column = n - 1 - row;
-                let terms = (0..n).map(|k| f64::from(x[row * n + k]) * f64::from(y[k * n + column]));
+                let terms =
+                    (0..n).map(|k| f64::from(x[row * n + k]) * f64::from(y[k * n + column]));
                 is_near(found[row * n + column], terms.sum(), n)
             };
             found.len() == n * n && (0..n).all(is_product)
