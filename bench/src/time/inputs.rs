@@ -1,6 +1,7 @@
 //! The data that every contestant gets.
 
 use super::Result;
+use fastrand::Rng;
 use std::{fs, path::Path, thread};
 use wavesmith::bytemuck::cast_slice;
 
@@ -14,8 +15,7 @@ pub(super) struct Inputs {
     pub(super) keys: Vec<u32>,
 }
 
-fn random<T>(seed: u64, len: usize, make: impl Fn(u32) -> T) -> Vec<T> {
-    let mut random = fastrand::Rng::with_seed(seed);
+fn random<T>(mut random: Rng, len: usize, make: impl Fn(u32) -> T) -> Vec<T> {
     (0..len).map(|_| make(random.u32(..))).collect()
 }
 
@@ -24,10 +24,13 @@ impl Inputs {
         let float = |bits: u32| (bits >> 8) as f32 / (1 << 23) as f32 - 1.0;
         let (mut floats, mut keys) = ([const { Vec::new() }; 3], Vec::new());
         thread::scope(|scope| {
-            for (seed, values) in (1..).zip(&mut floats) {
-                scope.spawn(move || *values = random(seed, side * side, float));
+            // Neighbouring seeds would give correlated values.
+            let mut seeds = Rng::with_seed(0);
+            for values in &mut floats {
+                let own = seeds.fork();
+                scope.spawn(move || *values = random(own, side * side, float));
             }
-            keys = random(0, side * side, |bits| bits);
+            keys = random(seeds.fork(), side * side, |bits| bits);
         });
         let [x, y, z] = floats;
         Self { side, x, y, z, keys }
