@@ -10,6 +10,9 @@ const LDS_ADDRESS_SPACE: u32 = 3;
 const LDS_GRANULE: u64 = 16;
 
 pub(super) fn prepare(module: &mut Module, arch: Arch) -> Result<()> {
+    if arch.is_nvidia() {
+        super::ptx::make_remainders_exact(module);
+    }
     hide_all_but_exports(module);
     module.run_passes("globaldce")?;
     retarget(module, arch);

@@ -51,6 +51,18 @@ impl Optimised {
     }
 }
 
+/// LLVM would compute a float's `%` from the rounded quotient, so the device crate does it.
+pub(super) fn make_remainders_exact(module: &Module) {
+    let instructions = module.functions().into_iter().flat_map(|function| function.instructions());
+    for remainder in instructions.filter(|it| it.opcode() == Opcode::FloatRemainder) {
+        let name = format!("wavesmith.remainder.{}", remainder.value().ty());
+        if let Some(exact) = module.function(&name) {
+            let call = Builder::before(remainder).call(exact, &remainder.operands());
+            remainder.replace_with(call.value());
+        }
+    }
+}
+
 fn check_names(entries: &[Entry], arch: Arch) -> Result<()> {
     let is_plain = |name: &str| name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
     entries.iter().find(|entry| !is_plain(&entry.name)).map_or(Ok(()), |entry| {

@@ -14,6 +14,7 @@ handle! {
 pub enum Opcode {
     Branch,
     Unreachable,
+    FloatRemainder,
     Store,
     ElementPointer,
     AddressSpaceCast,
@@ -41,6 +42,7 @@ impl<'m> Instruction<'m> {
             2 => Opcode::Branch,
             7 => Opcode::Unreachable,
             24 => Opcode::Or,
+            19 => Opcode::FloatRemainder,
             28 => Opcode::Store,
             29 => Opcode::ElementPointer,
             44 => Opcode::Phi,

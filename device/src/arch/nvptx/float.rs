@@ -34,3 +34,29 @@ pub(crate) fn dot_2(a: f16x2, b: f16x2, c: f32) -> f32 {
     let product = |i: usize| a.0[i].to_f32() * b.0[i].to_f32();
     product(0) + product(1) + c
 }
+
+/// Defines what the link stage puts in place of `%`: long division, in which each step is exact.
+macro_rules! remainder {
+    ($name:ident, $type:ty, $symbol:literal) => {
+        #[unsafe(export_name = $symbol)]
+        extern "C" fn $name(x: $type, y: $type) -> $type {
+            let (mut rest, divisor) = (x.abs(), y.abs());
+            if !(rest.is_finite() && divisor > 0.0) {
+                return <$type>::NAN;
+            }
+            let mut multiple = divisor;
+            while multiple * 2.0 <= rest {
+                multiple *= 2.0;
+            }
+            while rest >= divisor {
+                if rest >= multiple {
+                    rest -= multiple;
+                }
+                multiple *= 0.5;
+            }
+            rest.copysign(x)
+        }
+    };
+}
+remainder!(remainder_f32, f32, "wavesmith.remainder.float");
+remainder!(remainder_f64, f64, "wavesmith.remainder.double");
