@@ -38,6 +38,7 @@ const SUITES: [Suite; 4] = [
             "hip_names::",
             "use_the_hardware",
             "named_after_it",
+            "limits_the_registers",
             "changes_the_code",
             "matrix_cores",
             "does_not_build",
