@@ -64,6 +64,8 @@ pub(crate) fn lanes_differing(word: u32, bit: u32) -> Mask {
 
 /// The bits of `mask` below the calling lane's.
 #[inline]
+// Which of the two conversions does nothing depends on the wave size.
+#[allow(clippy::useless_conversion, clippy::unnecessary_cast)]
 pub(crate) fn count_below(mask: Mask) -> u32 {
     let low = raw::mbcnt_lo(mask as u32, 0);
     let count = if IS_CDNA { raw::mbcnt_hi((u64::from(mask) >> 32) as u32, low) } else { low };
