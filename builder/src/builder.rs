@@ -166,7 +166,7 @@ impl Builder {
     }
 }
 
-/// Links and checks a code object, unless `folder` has the one made from the same libraries.
+/// Links and checks a code object, unless `folder` has the one made from the same code.
 fn cached_code_object(
     name: &str,
     libraries: &[Vec<u8>],
@@ -175,25 +175,32 @@ fn cached_code_object(
 ) -> Result<CodeObject> {
     let toolchain = Toolchain::find()?;
     let sysroot = Sysroot::get(toolchain, arch)?;
-    let digest = files::digest((env!("BUILDER_SOURCE_HASH"), &sysroot.path, libraries));
     let (stamp, path) = (folder.join("inputs"), folder.join("checked.hsaco"));
     let _lock = files::lock(folder)?;
-    if fs::read(&stamp).is_ok_and(|stamp| stamp == digest.as_bytes()) {
-        return Ok(CodeObject::parse(&fs::read(&path).at(&path)?)?);
+    let last = fs::read_to_string(&stamp).unwrap_or_default();
+    let cached = || Ok::<_, Error>(CodeObject::parse(&fs::read(&path).at(&path)?)?);
+    let all_code = files::digest((env!("BUILDER_SOURCE_HASH"), &sysroot.path, libraries));
+    if last.starts_with(&all_code) {
+        return cached();
     }
-    status("Linking", format_args!("{name} for {arch}"));
-    let optimised = link::optimise(toolchain, &sysroot, libraries, arch)?;
-    if optimised.is_empty() {
+    let mut gathered = link::gather(toolchain, &sysroot, libraries, arch)?;
+    if gathered.is_empty() {
         return Err(Error::NoKernels(name.to_owned()));
     }
-    let object = if arch.is_nvidia() {
-        optimised.into_ptx()?
-    } else {
-        codegen::code_object(toolchain, optimised.into_amdgpu()?, arch, folder)?
-    };
-    verify::code_object(toolchain, &object)?;
-    files::write(&stamp, b"")?;
-    files::write(&path, object.bytes())?;
-    files::write(&stamp, digest.as_bytes())?;
-    Ok(object)
+    // An edit to a dependency mostly leaves what these kernels use of it as it was.
+    let used_code = files::digest((env!("BUILDER_SOURCE_HASH"), gathered.contents()?));
+    if !last.ends_with(&used_code) {
+        status("Linking", format_args!("{name} for {arch}"));
+        let optimised = gathered.optimise()?;
+        let object = if arch.is_nvidia() {
+            optimised.into_ptx()?
+        } else {
+            codegen::code_object(toolchain, optimised.into_amdgpu()?, arch, folder)?
+        };
+        verify::code_object(toolchain, &object)?;
+        files::write(&stamp, b"")?;
+        files::write(&path, object.bytes())?;
+    }
+    files::write(&stamp, format!("{all_code} {used_code}").as_bytes())?;
+    cached()
 }

@@ -23,7 +23,7 @@ pub(crate) use sync::sync_points;
 
 use crate::error::Result;
 use crate::sysroot::{Sysroot, target};
-use wavesmith_object::{Arch, Signature};
+use wavesmith_object::{Arch, Manifest, Signature};
 use wavesmith_toolchain::Toolchain;
 use wavesmith_toolchain::llvm::{Instruction, Module};
 
@@ -47,12 +47,15 @@ pub(crate) struct Optimised {
     arch: Arch,
 }
 
-pub(crate) fn optimise(
+/// The kernels and just what they use, not yet optimised.
+pub(crate) struct Gathered(Optimised);
+
+pub(crate) fn gather(
     toolchain: &Toolchain,
     sysroot: &Sysroot,
     libraries: &[Vec<u8>],
     arch: Arch,
-) -> Result<Optimised> {
+) -> Result<Gathered> {
     let mut module = Module::new(toolchain, target(arch), arch.name())?;
     load::crates(&mut module, libraries)?;
     let mut entries = signature::entries(&module)?;
@@ -60,24 +63,38 @@ pub(crate) fn optimise(
     module.link_text(&entry::kernels(&entries, arch))?;
     load::sysroot(&mut module, sysroot)?;
     prepare::prepare(&mut module, arch)?;
+    Ok(Gathered(Optimised { module, entries, arch }))
+}
 
-    inline::everything(&mut module)?;
-    intrinsics::resolve(&module, &entries, arch)?;
-    unroll::attach_hints(&module);
-    if !arch.is_nvidia() {
-        atomics::keep_acquired_loads_coherent(&module);
+impl Gathered {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.entries.is_empty()
     }
-    module
-        .run_passes("function(infer-address-spaces),default<O3>,function(infer-address-spaces)")?;
-    check::calls(&module, &entries, arch)?;
-    Ok(Optimised { module, entries, arch })
+
+    /// All that the code object is made from.
+    pub(crate) fn contents(&mut self) -> Result<[Vec<u8>; 2]> {
+        let signatures = self.0.entries.iter().filter_map(|entry| entry.signature.clone());
+        let manifest = Manifest::new(signatures.collect(), Vec::new());
+        Ok([self.0.module.to_bitcode()?, manifest.to_bytes()])
+    }
+
+    pub(crate) fn optimise(mut self) -> Result<Optimised> {
+        let Optimised { module, entries, arch } = &mut self.0;
+        inline::everything(module)?;
+        intrinsics::resolve(module, entries, *arch)?;
+        unroll::attach_hints(module);
+        if !arch.is_nvidia() {
+            atomics::keep_acquired_loads_coherent(module);
+        }
+        module.run_passes(
+            "function(infer-address-spaces),default<O3>,function(infer-address-spaces)",
+        )?;
+        check::calls(module, entries, *arch)?;
+        Ok(self.0)
+    }
 }
 
 impl Optimised {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-
     pub(crate) fn into_amdgpu(self) -> Result<Linked> {
         let Self { mut module, entries, arch } = self;
         if faults::end_waves(&mut module, arch.wave_size())? {
