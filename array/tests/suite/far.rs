@@ -39,13 +39,20 @@ fn after<T: wavesmith::Element>(gpu: &Context, before: usize, elements: &[T]) ->
     Padded { buffer: gpu.device().upload(elements).unwrap(), before, after: 0 }
 }
 
-/// The state of a look-back once `done` of its tiles, in whole groups, have come to `total`.
-fn resumed(gpu: &Context, len: usize, (done, tiles): (usize, usize), total: &[u32]) -> Buffer<u64> {
+/// The state of a look-back once `done` of its tiles, in whole groups, have published. `totals`
+/// has the words of a running total, and then of each later group's own.
+fn resumed<const N: usize>(
+    gpu: &Context,
+    len: usize,
+    (done, tiles): (usize, usize),
+    totals: &[[u32; N]],
+) -> Buffer<u64> {
     let mut state = vec![0; len];
     state[0] = done as u64;
-    let last_group = 1 + (tiles + done / 32 - 1) * total.len();
-    for (word, &part) in state[last_group..].iter_mut().zip(total) {
-        *word = 2 << 32 | u64::from(part);
+    let records = &mut state[1 + (tiles + done / 32 - totals.len()) * N..];
+    for (index, &part) in totals.as_flattened().iter().enumerate() {
+        let kind = if index < N { 2 } else { 1 };
+        records[index] = kind << 32 | u64::from(part);
     }
     gpu.device().upload(&state).unwrap()
 }
@@ -56,7 +63,8 @@ fn a_scan_continues() {
         let tile = scan::tile_len::<u32>(tiling(gpu));
         let (done, mut x) = (FAR / tile, vec![0; tile + 5]);
         x[100] = 8;
-        let mut state = resumed(gpu, scan::state_len::<u32>(done + 2), (done, done + 2), &[7]);
+        let totals = [[5], [6], [7], [0]];
+        let mut state = resumed(gpu, scan::state_len::<u32>(done + 2), (done, done + 2), &totals);
         let (input, mut out) = (after(gpu, FAR, &x), after(gpu, FAR, &x));
         let module = gpu.module(&KERNELS).unwrap();
         carry_forward(&module, Grid::workgroups(2), &input, &mut out, &mut state).unwrap();
@@ -71,8 +79,8 @@ fn a_filter_counts_on() {
         let (done, x) = (FAR / tile, Vec::from_iter((0..tile + 5).map(|_| rng.f32())));
         let expected = Vec::from_iter(x.iter().copied().filter(|&x| x > 0.5));
         // Three of the earlier elements failed, so the count passes 2^32 within these tiles.
-        let total = [u32::MAX - 2, 0];
-        let mut state = resumed(gpu, select::state_len(done + 2), (done, done + 2), &total);
+        let totals = [[u32::MAX - 32, 0], [10, 0], [20, 0]];
+        let mut state = resumed(gpu, select::state_len(done + 2), (done, done + 2), &totals);
         let (x, mut out) = (after(gpu, FAR, &x), after(gpu, FAR - 3, &vec![0.0; expected.len()]));
         let (module, mut count) = (gpu.module(&KERNELS).unwrap(), gpu.device().zeros(1).unwrap());
         Above::launch(&module, Grid::workgroups(2), &x, 0.5, &mut out, &mut count, &mut state)
