@@ -104,3 +104,25 @@ impl fmt::Debug for Context {
         write!(f, "Context({})", self.device())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_kernel_uses_scratch() {
+        macro_rules! families {
+            ($($name:literal),*) => { [$(wavesmith::include_kernels!($name)),*] };
+        }
+        let families = families! {
+            "wavesmith-array-arithmetic", "wavesmith-array-cast", "wavesmith-array-histogram",
+            "wavesmith-array-math", "wavesmith-array-movement", "wavesmith-array-multiply",
+            "wavesmith-array-reduce", "wavesmith-array-scan", "wavesmith-array-sort"
+        };
+        for family in families {
+            for arch in family.archs().unwrap() {
+                for kernel in family.object_for(arch).unwrap().kernels() {
+                    assert_eq!(kernel.scratch_bytes, 0, "{} on {arch}", kernel.name);
+                }
+            }
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`.
 
 mod collectives;
+mod counts;
 mod time;
 
 use clap::Parser;
@@ -14,12 +15,15 @@ enum Benchmark {
     Collectives(collectives::Options),
     /// Times of array operations on a real GPU, beside other libraries
     Time(time::Options),
+    /// Instruction and memory counts of array operations beside the reference HIP kernels
+    Counts,
 }
 
 fn main() -> ExitCode {
     let targets_met = match Benchmark::parse() {
         Benchmark::Collectives(options) => collectives::run(&options),
         Benchmark::Time(options) => time::run(&options).map_err(|error| error as _),
+        Benchmark::Counts => counts::run(),
     };
     match targets_met {
         Ok(true) => ExitCode::SUCCESS,

@@ -97,7 +97,12 @@ fn main() -> ExitCode {
         Task::Pack(pack) => pack.run().map(|()| ExitCode::SUCCESS),
         Task::Lint => lint::run().map(|()| ExitCode::SUCCESS),
         Task::Bench { arguments } => {
-            run(cargo(&["run", "--package", "wavesmith-bench"]), arguments)
+            let mut bench = cargo(&["run", "--package", "wavesmith-bench"]);
+            let counts = arguments.first().is_some_and(|name| name == "counts");
+            if counts && std::env::var_os("WAVESMITH_ARCH").is_none() {
+                bench.env("WAVESMITH_ARCH", "gfx942,gfx1100");
+            }
+            run(bench, arguments)
         }
         Task::Other(arguments) => {
             run(cargo(&["run", "--quiet", "--package", "cargo-wavesmith"]), arguments)

@@ -21,7 +21,9 @@ pub unsafe fn run<M: Map>(
     // SAFETY: the constants are the host's values of these types.
     let mut chunks = unsafe { M::Inputs::from_bits(&plan.constants) };
     let source = |input: usize, offset, mode| Source { start: inputs[input], offset, mode };
-    let is_held = |input: usize| plan.modes[input] == Mode::Held;
+    let held_or_aligned = |input: usize, has_constants: bool| {
+        if has_constants && plan.modes[input] == Mode::Held { Mode::Held } else { Mode::Aligned }
+    };
     let finish = |chunks, width, offset, is_aligned| {
         let results = M::apply(Batch { chunks, width }, order.parameters);
         let to = output.cast::<M::Output>().wrapping_offset(offset);
@@ -32,16 +34,18 @@ pub unsafe fn run<M: Map>(
     if const { M::IS_SHORT } && order.workgroup() < plan.flat_workgroups {
         let first = order.workgroup() * (MAP_CHUNKS * WORKGROUP) + work_item::rank();
         let offset = |turn| ((first + turn * WORKGROUP) * width) as isize;
-        let mode = |input| if is_held(input) { Mode::Held } else { Mode::Aligned };
-        let mut all = [chunks; MAP_CHUNKS];
-        // SAFETY: this workgroup's chunks are whole and aligned.
-        tuning::repeat::<MAP_CHUNKS>(|turn| unsafe {
-            M::Inputs::read(
-                &mut all[turn],
-                |input| source(input, offset(turn), mode(input)),
-                width,
-            );
-        });
+        let read_all = |has_constants: bool| {
+            tuning::array::<_, MAP_CHUNKS>(|turn| {
+                let mut chunks = chunks;
+                let source =
+                    |input| source(input, offset(turn), held_or_aligned(input, has_constants));
+                // SAFETY: this workgroup's chunks are whole and aligned.
+                unsafe { M::Inputs::read(&mut chunks, source, width) };
+                chunks
+            })
+        };
+        // With no branch between them, all the loads are in flight at once.
+        let all = if plan.has_constants { read_all(true) } else { read_all(false) };
         return tuning::repeat::<MAP_CHUNKS>(|turn| finish(all[turn], width, offset(turn), true));
     }
     let skipped = plan.flat_workgroups * (MAP_CHUNKS - 1);
@@ -76,7 +80,7 @@ pub unsafe fn run<M: Map>(
         let (mut row, mut at) = (first_row, offsets);
         while row < plan.rows.len {
             tuning::unroll_by::<1>();
-            let mode = |input| if is_held(input) { Mode::Held } else { Mode::Aligned };
+            let mode = |input| held_or_aligned(input, true);
             // SAFETY: the element lies within its row.
             unsafe { M::Inputs::read(&mut chunks, |i| source(i, at[i], mode(i)), 1) };
             finish(chunks, 1, at[OUTPUT], true);

@@ -21,6 +21,7 @@ pub struct Plan {
     pub(super) modes: [Mode; OPERANDS],
     /// Whether chunks are wide, or else single elements.
     pub(super) is_wide: bool,
+    pub(super) has_constants: bool,
     pub(super) constants: [Wide<u32>; MAX_INPUTS],
     pub(super) items: usize,
     pub(super) columns: Axis,
@@ -88,6 +89,7 @@ impl Plan {
             },
             modes,
             is_wide,
+            has_constants: inputs.iter().any(Operand::is_constant),
             constants: core::array::from_fn(|index| inputs.get(index).unwrap_or(output).constant),
             items: chunks * row_groups * axes.volume(),
             columns,

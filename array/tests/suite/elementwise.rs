@@ -209,8 +209,8 @@ fn ranges_are_evenly_spaced() {
     on_each_device(|gpu, _| {
         assert_eq!(range(gpu, i8::MAX, i8::MIN, -85), [127, 42, -43]);
         assert_eq!(range(gpu, 3_u16, 1000, 3), Vec::from_iter((3..1000).step_by(3)));
-        assert_eq!(range(gpu, 5, 5, 1), []);
-        assert_eq!(range(gpu, 5, 9, -1), []);
+        assert!(range(gpu, 5, 5, 1).is_empty());
+        assert!(range(gpu, 5, 9, -1).is_empty());
         assert_eq!(range(gpu, u64::MAX - 3, u64::MAX, 2), [u64::MAX - 3, u64::MAX - 1]);
         assert_eq!(range(gpu, 1.0_f32, -0.1, -0.5), [1.0, 0.5, 0.0]);
         assert_eq!(range(gpu, f16::ZERO, f16::ONE, 0.75.cast()), [f16::ZERO, 0.75.cast()]);

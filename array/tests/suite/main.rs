@@ -4,11 +4,13 @@
 mod arrays;
 mod elementwise;
 mod far;
+mod far_strided;
 mod hardware;
 mod histogram;
 mod movement;
 mod multiply;
 mod reduce;
+mod reference;
 mod scan;
 mod select;
 mod sort;

@@ -26,6 +26,18 @@ fn any_view_is_copied_into_any_other() {
 }
 
 #[test]
+fn whole_tiles_have_no_bank_conflicts() {
+    fn check<T: Sample>(gpu: &Context) {
+        Array::<T>::zeros(gpu, [128, 128]).unwrap().t().to_owned().unwrap();
+        if let Some(report) = gpu.device().simulation().and_then(|it| it.last_report()) {
+            assert!(report.counters.lds_bytes > 0);
+            assert_eq!(report.counters.lds_bank_conflicts, 0, "{}", report.kernel);
+        }
+    }
+    on_each_device(|gpu, _| for_types!(check(gpu) for u8, i16, f32, f64, Complex<f64>));
+}
+
+#[test]
 fn transposes_cover_whole_ragged_and_unaligned_tiles() {
     fn check<T: Sample>(gpu: &Context, rng: &mut Rng) {
         let shapes: [(&[usize], &[usize]); 4] = [

@@ -105,7 +105,7 @@ fn every_head_and_tail_is_counted_once() {
         let all = Array::range(gpu, 1_u16, 300, 1).unwrap();
         for (start, end) in (0..8).flat_map(|start| (250..258).map(move |end| (start, end))) {
             let part = all.slice(0, start..end).unwrap();
-            assert_eq!(usize::from(part.sum().unwrap()), (start + 1..=end).sum());
+            assert_eq!(usize::from(part.sum().unwrap()), (start + 1..=end).sum::<usize>());
             assert_eq!((part.argmin().unwrap(), part.argmax().unwrap()), (0, end - start - 1));
         }
     });

@@ -38,9 +38,8 @@ impl<T: Number> Map for Ring<T> {
     #[inline]
     fn apply(batch: Batch<(T, T)>, operation: u32) -> Wide<T> {
         match operation {
-            ring::ADD => batch.map(|(a, b)| a.wrapping_add(b)),
-            ring::SUBTRACT => batch.map(|(a, b)| a.wrapping_sub(b)),
-            _ => batch.map(|(a, b)| a.wrapping_mul(b)),
+            ring::MULTIPLY => batch.map(|(a, b)| a.wrapping_mul(b)),
+            _ => batch.map(|(a, b)| a.wrapping_add(negated_if(b, operation == ring::SUBTRACT))),
         }
     }
 }

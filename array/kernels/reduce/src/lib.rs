@@ -98,7 +98,8 @@ macro_rules! ranked {
 ranked! {
     u8 as u32, u16 as u32, u32 as u32, u64 as u64 => |bits, goal| {
         let sign = Self::from(goal.is_signed != 0).rotate_right(1);
-        bits ^ Self::Key::from(if goal.is_greatest != 0 { !sign } else { sign })
+        let mask = if goal.is_greatest != 0 { !sign } else { sign };
+        bits ^ mask.cast::<Self::Key>()
     }
 }
 ranked! {

@@ -2,7 +2,8 @@
 
 use bytemuck::Zeroable;
 use wavesmith_algorithms::view::{ArrayView, ArrayViewMut};
-use wavesmith_algorithms::{map, map_reduce, reduce};
+use wavesmith_algorithms::{kernel_id, map, map_reduce, reduce, strided_kernel, transpose};
+use wavesmith_device::launch::KernelId;
 use wavesmith_device::prelude::*;
 
 /// The ends of a range.
@@ -59,6 +60,11 @@ map_reduce! {
     identity = Bounds { low: i32::MAX, high: i32::MIN },
     combine = join
 }
+
+strided_kernel!(transpose_words(transpose::Plan, ()) = transpose::run::<u32>);
+
+/// A transpose that tests can launch by hand.
+pub const TRANSPOSE: KernelId = kernel_id!(transpose_words);
 
 /// `out[i][j] = matrix[j][i] + extra[position]`, with the position in row-major order.
 #[kernel(workgroup = 64)]
