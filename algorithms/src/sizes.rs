@@ -19,7 +19,7 @@ pub(crate) const ROW_WORKGROUPS: usize = 8192;
 /// read, so this bounds the extra traffic at 3%.
 pub(crate) const COLUMN_ELEMENTS: usize = 64;
 /// The work-items that columns are cut up to fill.
-pub(crate) const COLUMN_ITEMS: usize = 1 << 18;
+pub(crate) const COLUMN_ITEMS: usize = 1 << 17;
 /// The most parts of one column.
 pub(crate) const COLUMN_PARTS: usize = 1 << 15;
 
