@@ -69,7 +69,10 @@ fn float_atomics_are_right_on_managed_and_pinned_memory() {
     {
         let x = gpu.upload(&(1..=200).map(T::from).collect::<Vec<_>>());
         for scope in [1, 2] {
-            for cells in [gpu.device().managed::<T>(5), gpu.device().pinned(5)] {
+            // CUDA allows no system-scope atomic on pinned memory across PCIe.
+            let is_allowed = scope == 1 || !gpu.device().arch().is_nvidia();
+            let pinned = is_allowed.then(|| gpu.device().pinned(5));
+            for cells in pinned.into_iter().chain([gpu.device().managed::<T>(5)]) {
                 let (grid, mut cells) = (Grid::workgroups(2), cells.unwrap());
                 cells.fill(7.into()).unwrap();
                 updates(&gpu.module, grid, scope, &x, &mut cells, &mut gpu.zeros(200)).unwrap();
