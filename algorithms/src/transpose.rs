@@ -10,10 +10,8 @@ use wavesmith_device::launch::{KernelId, Launcher};
 use wavesmith_device::prelude::*;
 
 const INPUT: usize = 0;
-/// The chunks in a 128-byte line, which is also one turn of the LDS banks.
-const LINE: usize = 8;
-/// The rows of which a workgroup moves one line each at a time.
-const ROWS_AT_ONCE: usize = WORKGROUP / LINE;
+/// The chunks in one turn of the LDS banks, which is one or two 128-byte lines.
+const BANK_TURN: usize = if cfg!(wavesmith_family = "cdna4") { 16 } else { 8 };
 /// With a shorter side than this, most of a tile would be empty.
 const MIN_SIDE: usize = 8;
 
@@ -108,17 +106,19 @@ pub unsafe fn run<T: Pod + Element>(
         output.cast::<T>().wrapping_offset(offset + row as isize)
     };
     let tile = lds!(T; tile_side(size_of::<T>()).pow(2)).as_ptr().cast::<T>().cast_mut();
+    // The chunks of one row that neighbouring lanes move together.
+    let line = BANK_TURN.min(side / width);
     // The rows that neighbouring lanes gather from have their chunks in different banks.
     let staged = |row: usize, column: usize| {
-        tile.wrapping_add(row * side + (column ^ (row / width % LINE * width)))
+        tile.wrapping_add(row * side + (column ^ (row / width % line * width)))
     };
 
     let rank = work_item::rank();
     if plan.is_aligned && rows >= side && columns >= side {
-        let lines = side / width / LINE;
-        let passes = lines * side / ROWS_AT_ONCE;
+        let (lines, rows_at_once) = (side / width / line, WORKGROUP / line);
+        let passes = lines * side / rows_at_once;
         let place = |pass: usize| {
-            (pass / lines * ROWS_AT_ONCE + rank / LINE, (pass % lines * LINE + rank % LINE) * width)
+            (pass / lines * rows_at_once + rank / line, (pass % lines * line + rank % line) * width)
         };
         for pass in 0..passes {
             tuning::unroll();
