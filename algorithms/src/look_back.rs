@@ -9,7 +9,7 @@ use crate::runs::WORKGROUP;
 use wavesmith_device::op::Operator;
 use wavesmith_device::prelude::*;
 use wavesmith_device::wave::LaneMask;
-use wavesmith_device::{bytemuck, panic::stop_if_panicked};
+use wavesmith_device::{bytemuck, stop_if_panicked};
 
 const GROUP: usize = 32;
 

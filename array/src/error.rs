@@ -7,7 +7,7 @@ use wavesmith_array_arithmetic::division_by_zero;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an operation failed.
-#[derive(Debug, Clone, thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// Two shapes do not fit each other.
@@ -70,6 +70,13 @@ pub enum Error {
     /// The device refused a call, or a kernel failed.
     #[error(transparent)]
     Device(wavesmith::Error),
+}
+
+/// `unwrap`, and a `main` that returns the error, print it this way.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
 }
 
 impl From<wavesmith::Error> for Error {

@@ -40,7 +40,7 @@ pub mod matrix;
 pub mod memory;
 pub mod number;
 pub mod op;
-pub mod panic;
+mod panic;
 pub mod print;
 pub mod statics;
 pub mod texture;
@@ -60,6 +60,7 @@ pub use bytemuck;
 pub use dim::Dim3;
 pub use element::Element;
 pub use number::{Complex, bf16, f16};
+pub use panic::stop_if_panicked;
 pub use wavesmith_device_macros::kernel;
 pub use {num_complex, num_traits};
 

@@ -5,7 +5,7 @@ use crate::{Arch, Panic};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. Each message names the cause and the remedy.
-#[derive(Debug, Clone, thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 #[doc(alias("hipError_t", "hipGetErrorString"))]
 pub enum Error {
@@ -77,6 +77,13 @@ pub enum Error {
     /// An argument or an environment variable has a value that cannot be used.
     #[error("{0}")]
     Invalid(String),
+}
+
+/// `unwrap`, and a `main` that returns the error, print it this way.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
 }
 
 impl Error {

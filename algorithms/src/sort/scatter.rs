@@ -5,8 +5,8 @@ use super::{Bits, DIGIT_BITS, DIGITS, HEADER_LEN, KeyOrder, WORKGROUP, headers_l
 use crate::look_back::take_tile;
 use crate::tiling::{Tiling, items_in};
 use wavesmith_device::bytemuck::Zeroable;
-use wavesmith_device::panic::stop_if_panicked;
 use wavesmith_device::prelude::*;
+use wavesmith_device::stop_if_panicked;
 use workgroup::Arrangement::WaveStriped;
 
 /// Which byte of which kind of key a launch of [`scatter`] sorts by.

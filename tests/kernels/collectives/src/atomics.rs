@@ -101,7 +101,7 @@ pub fn relay(fenced: bool, tickets: &[Atomic<u32>], ready: &[Atomic<u32>], total
     let mut total = ticket as u32;
     if let Some(before) = ticket.checked_sub(1) {
         while ready[before].load(Relaxed) == 0 {
-            wavesmith_device::panic::stop_if_panicked();
+            wavesmith_device::stop_if_panicked();
         }
         if fenced {
             memory::fence(Acquire);
