@@ -60,7 +60,7 @@ pub(crate) fn dependencies<'a>(graph: &'a Metadata, package: &Package) -> Vec<&'
     ids.map(|id| &graph[id]).collect()
 }
 
-/// The folders of the kernel crates among the default members of the workspace around `folder`:
+/// The folders of the kernel crates among the members of the workspace around `folder`:
 /// the libraries that depend on `wavesmith-device` and not on the host runtime.
 pub fn kernel_crates(folder: &Path) -> Result<Vec<PathBuf>> {
     let nearest = folder.ancestors().find(|folder| folder.join("Cargo.toml").is_file());

@@ -2,6 +2,7 @@
 
 use crate::{cargo, forget_own_package, must_pass, root};
 use anyhow::{Context, Result};
+use std::path::Path;
 use std::process::Command;
 use wavesmith_builder::{Arch, device_cargo, kernel_crates};
 
@@ -21,9 +22,17 @@ pub(crate) fn run() -> Result<()> {
     must_pass("rustdoc", rustdoc.env("RUSTDOCFLAGS", "--deny warnings"))
 }
 
+fn package_id(folder: &Path) -> Result<String> {
+    let output = Command::new(env!("CARGO")).arg("pkgid").current_dir(folder).output()?;
+    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
+}
+
 /// Device code differs by architecture, so clippy sees it once for each.
 fn device_code() -> Result<()> {
-    let folders = kernel_crates(root())?;
+    let packages = kernel_crates(root())?
+        .iter()
+        .map(|folder| package_id(folder))
+        .collect::<Result<Vec<_>>>()?;
     for arch in Arch::TESTED.iter().copied().chain(["gfx908".parse()?, "sm_90".parse()?]) {
         let mut clippy = device_cargo(arch)?;
         forget_own_package(&mut clippy);
@@ -32,9 +41,7 @@ fn device_code() -> Result<()> {
         if !arch.is_nvidia() {
             clippy.args(["--package", "bare-kernels"]);
         }
-        for folder in &folders {
-            clippy.arg("--package").arg(format!("path+file://{}", folder.display()));
-        }
+        clippy.args(packages.iter().flat_map(|package| ["--package", package]));
         must_pass(&format!("clippy for {arch}"), clippy.args(DENY_WARNINGS))?;
     }
     Ok(())

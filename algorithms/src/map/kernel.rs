@@ -10,7 +10,7 @@ use crate::walk::{OUTPUT, advance};
 use wavesmith_device::prelude::*;
 
 /// # Safety
-/// The plan was made for `M` and for these operands, which are as [`super::launch`] requires.
+/// The plan was made for `M` and for these operands, which are as [`super::launch()`] requires.
 #[inline]
 pub unsafe fn run<M: Map>(
     Planned(order): Planned<'_, Plan, M::Parameters>,
