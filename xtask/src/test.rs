@@ -12,7 +12,7 @@ pub(crate) struct Test {
     /// Run every architecture and type, not a sample
     #[arg(long)]
     full: bool,
-    /// Run the suites on a real GPU: hip, hip:N, cuda or cuda:N
+    /// Run the suites on a real AMD GPU: hip or hip:N. For an NVIDIA GPU, see `pack`
     #[arg(long)]
     device: Option<String>,
     /// Run only the tests whose names contain this
