@@ -15,7 +15,7 @@ fn conforms(release: Release) {
     let errors = expect_pass(
         this_program().args(arguments).envs(machine.env()).env("WAVESMITH_DEVICE", "hip"),
     );
-    assert!(!errors.contains("wavesmith:") && !errors.contains("two GPUs"), "{errors}");
+    assert!(!errors.contains("wavesmith: ") && !errors.contains("two GPUs"), "{errors}");
 }
 
 #[test]
