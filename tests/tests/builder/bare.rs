@@ -1,8 +1,8 @@
 //! Crates written on `core::arch::amdgpu` and `extern "gpu-kernel"`.
 
-use crate::{argument_layout, assembly};
+use crate::argument_layout;
 use wavesmith_object::{Arch, SymbolKind};
-use wavesmith_tests::{kernels, rig::Rig, tools};
+use wavesmith_tests::{code::disassemble, kernels, rig::Rig, tools};
 
 fn rigs() -> impl Iterator<Item = Rig> {
     Arch::TESTED.iter().map(|&arch| Rig::new(&kernels::object("bare", arch)))
@@ -20,7 +20,7 @@ fn a_vote_stays_out_of_the_branches_around_it() {
 #[test]
 fn a_barrier_is_not_copied_and_orders_memory() {
     for rig in rigs() {
-        let code = assembly(rig.module.object(), "barrier_between_branches");
+        let code = disassemble(rig.module.object(), "barrier_between_branches");
         let is_barrier =
             |text: &&String| *text == "s_barrier" || text.starts_with("s_barrier_wait");
         assert_eq!(code.iter().filter(is_barrier).count(), 1, "{code:#?}");

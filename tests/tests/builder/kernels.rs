@@ -2,7 +2,7 @@
 
 use basics_kernels::{self as basics, Line};
 use wavesmith::{Arch, Grid, Module};
-use wavesmith_tests::kernels;
+use wavesmith_tests::{code::disassemble, kernels};
 
 const SOURCE: &str = include_str!("../../kernels/basics/src/lib.rs");
 
@@ -55,9 +55,7 @@ fn the_demo_uses_the_tuned_instructions() {
     for &arch in Arch::TESTED {
         let demo = kernels::artifact("examples/demo/kernels", arch).object;
         let has = |kernel, any: &[&str]| {
-            crate::assembly(&demo, kernel)
-                .iter()
-                .any(|text| any.iter().any(|part| text.contains(part)))
+            disassemble(&demo, kernel).iter().any(|text| any.iter().any(|part| text.contains(part)))
         };
         for kernel in ["sum", "count_lines", "histogram"] {
             assert!(
