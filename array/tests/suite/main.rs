@@ -14,6 +14,7 @@ mod reference;
 mod scan;
 mod select;
 mod sort;
+mod stored;
 mod support;
 mod user;
 

@@ -36,3 +36,24 @@ fn format_1_runs_and_reports_its_panics() {
         assert_eq!(y.download().unwrap()[0], 8.0);
     }
 }
+
+#[test]
+fn format_1_launches_typed() {
+    let text = b"one\ntwo\nthree";
+    for bytes in FORMAT_1 {
+        let object = CodeObject::parse(bytes).unwrap();
+        let gpu = Device::simulator(object.arch()).unwrap();
+        // SAFETY: the builder made it, from safe kernels.
+        let (module, grid) = (unsafe { gpu.load_object(object) }.unwrap(), Grid::workgroups(1));
+        let (x, mut y) = (gpu.upload(&[1.0, 2.0]).unwrap(), gpu.upload(&[5.0; 2]).unwrap());
+        demo_kernels::saxpy(&module, grid, 2.0, &x, &mut y).unwrap();
+        demo_kernels::sum(&module, grid, &x, &mut y).unwrap();
+        assert_eq!(y.download().unwrap(), [10.0, 9.0]);
+
+        let (text, mut counts) = (gpu.upload(text).unwrap(), gpu.zeros(256).unwrap());
+        demo_kernels::count_lines(&module, grid, &text, &mut counts).unwrap();
+        demo_kernels::histogram(&module, grid, &text, &mut counts).unwrap();
+        let counts = counts.download().unwrap();
+        assert_eq!((counts[0], counts[usize::from(b'e')]), (2, 3));
+    }
+}

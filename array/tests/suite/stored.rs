@@ -1,0 +1,132 @@
+//! Generic kernels, maps, reductions and filters that earlier releases built, launched typed.
+
+use ndarray::Array2;
+use stored_kernels::*;
+use wavesmith::{Device, Grid, Kernels};
+use wavesmith_array::{Array, Context, f16};
+use wavesmith_device::view::Shaped;
+
+// SAFETY: the builder made them from `stored-kernels`.
+static FORMAT_1: Kernels = unsafe {
+    Kernels::from_code_objects(
+        "stored-kernels",
+        &[
+            include_bytes!("../../../tests/stored/format-1.library.gfx942.hsaco"),
+            include_bytes!("../../../tests/stored/format-1.library.gfx1100.hsaco"),
+        ],
+    )
+};
+
+/// Runs `test` on a simulator of each stored architecture that the array library was built for.
+fn on_each_stored(test: impl Fn(&Context, &'static Kernels)) {
+    for kernels in [&FORMAT_1] {
+        let built = Context::archs().unwrap();
+        for arch in kernels.archs().unwrap() {
+            if built.contains(&arch) {
+                test(&Context::new(&Device::simulator(arch).unwrap().default_stream()), kernels);
+            } else {
+                let remedy = "add it to WAVESMITH_ARCH";
+                wavesmith_tests::tools::skip::<()>(&format!("array code for {arch}"), remedy);
+            }
+        }
+    }
+}
+
+/// Several tiles and workgroups of every algorithm, and a ragged end.
+const LEN: usize = 40_003;
+
+fn array<T: wavesmith_array::Element>(
+    gpu: &Context,
+    of: impl Fn(usize) -> T,
+) -> (Array<T>, Vec<T>) {
+    let host: Vec<_> = (0..LEN).map(of).collect();
+    (Array::from_slice(gpu, [LEN], &host).unwrap(), host)
+}
+
+#[test]
+fn generic_kernels_launch() {
+    on_each_stored(|gpu, kernels| {
+        let (module, device, grid) =
+            (gpu.module(kernels).unwrap(), gpu.device(), Grid::covering(2));
+        macro_rules! scales {
+            ($($factor:expr, $x:expr => $expected:expr;)*) => {$(
+                let mut x = device.upload(&$x).unwrap();
+                scale(&module, grid, $factor, &mut x).unwrap();
+                assert_eq!(x.download().unwrap(), $expected);
+            )*};
+        }
+        scales! {
+            3_u8, [2, 100] => [6, 44];
+            -1_i64 << 40, [2, -3] => [-2 << 40, 3 << 40];
+            f16::NEG_ONE, [f16::PI] => [-f16::PI];
+            0.5_f32, [3.0, -8.0] => [1.5, -4.0];
+        }
+        let (mut pairs, mut triples) = (device.zeros(2).unwrap(), device.zeros(2).unwrap());
+        spread::<2, _>(&module, grid, &mut pairs).unwrap();
+        spread::<3, _>(&module, grid, &mut triples).unwrap();
+        assert_eq!(pairs.download().unwrap(), [[0; 2], [1; 2]]);
+        assert_eq!(triples.download().unwrap(), [[0; 3], [1; 3]]);
+    });
+}
+
+#[test]
+fn structs_and_views_arrive() {
+    on_each_stored(|gpu, kernels| {
+        let (module, device, grid) =
+            (gpu.module(kernels).unwrap(), gpu.device(), Grid::covering(2));
+        let mut matrix = device.upload(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]).unwrap();
+        let (line, mut rows) = (Line { scale: 2.0, offset: -1 }, device.zeros(1).unwrap());
+        each_row(&module, grid, line, Shaped::new(&mut matrix, 2, 3).unwrap(), &mut rows).unwrap();
+        assert_eq!(matrix.download().unwrap(), [1.0, 3.0, 5.0, 7.0, 9.0, 11.0]);
+        assert_eq!(rows.download().unwrap(), [2]);
+
+        let matrix = Array::from_slice(gpu, [2, 2], &[1, 2, 3, 4]).unwrap();
+        let mut vector = Array::zeros(gpu, [2]).unwrap();
+        diagonal(&module, grid, &matrix, &mut vector).unwrap();
+        assert_eq!(vector.to_vec().unwrap(), [1, 4]);
+    });
+}
+
+#[test]
+fn maps_run_on_contiguous_and_broadcast_arrays() {
+    on_each_stored(|gpu, kernels| {
+        let ((x, bytes), (y, floats)) = (array(gpu, |i| i as u8), array(gpu, |i| i as f32));
+        let (line, affine) = (Line { scale: 0.5, offset: 7 }, |x, y| 0.5 * f32::from(x) + 7.0 + y);
+        let found = gpu.map(kernels, Affine, (&x, &y), line).unwrap().to_vec().unwrap();
+        assert!(found.into_iter().eq(bytes.iter().zip(&floats).map(|(&x, &y)| affine(x, y))));
+
+        let column = Array::from_slice(gpu, [3, 1], &floats[..3]).unwrap();
+        let found = gpu.map(kernels, Affine, (&x, &column), line).unwrap().to_vec().unwrap();
+        let expected = Array2::from_shape_fn((3, LEN), |(i, j)| affine(bytes[j], floats[i]));
+        assert!(found.into_iter().eq(expected));
+    });
+}
+
+#[test]
+fn reductions_run_whole_and_along_an_axis() {
+    on_each_stored(|gpu, kernels| {
+        let (x, words) = array(gpu, |i| (i as u32).wrapping_mul(0x9e37_79b9));
+        let parity = words.iter().fold(0, |a, b| a ^ b);
+        assert_eq!(gpu.reduce(kernels, Parity, &x, ()).unwrap(), parity);
+
+        let ((a, shorts), (b, bytes)) = (array(gpu, |i| i as i16), array(gpu, |i| (i / 3) as u8));
+        let products = shorts.iter().zip(&bytes).map(|(&a, &b)| i64::from(a) * i64::from(b));
+        let products = Array2::from_shape_vec((367, 109), products.collect()).unwrap();
+        let (a, b) = (a.into_shape([367, 109]).unwrap(), b.into_shape([367, 109]).unwrap());
+        for axis in [0, 1] {
+            let sums = gpu.reduce_axis(kernels, Dot, (&a, &b), axis, ()).unwrap();
+            assert_eq!(sums.to_vec().unwrap(), products.sum_axis(ndarray::Axis(axis)).to_vec());
+        }
+    });
+}
+
+#[test]
+fn filters_and_searches_cover_every_tile() {
+    on_each_stored(|gpu, kernels| {
+        let (x, mut words) = array(gpu, |i| (i * i % 1009) as u32);
+        words.retain(|x| x % 3 == 0);
+        assert_eq!(x.filter(kernels, Multiples, 3).unwrap().to_vec().unwrap(), words);
+        let (x, _) = array(gpu, |i| i as f64);
+        assert_eq!(x.search(kernels, FirstAbove, 40_000.5).unwrap(), Some(40_001));
+    });
+}
