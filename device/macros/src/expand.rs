@@ -143,6 +143,7 @@ impl Kernel<'_> {
         let projections = projections.aliases(device, &tuple);
         let raws: Vec<_> =
             (0..count).map(|i| format_ident!("raw_{i}", span = Span::mixed_site())).collect();
+        let literal = self.options.literal.then(|| quote!(#device::tuning::literal();));
         quote! {
             #[allow(unused_parens, unused_braces, non_local_definitions)]
             const _: () = {
@@ -168,6 +169,7 @@ impl Kernel<'_> {
                 #device::__export!(#entry,
                     #[allow(clippy::too_many_arguments)]
                     unsafe fn __entry(#(#raws: &<#markers as #device::launch::Parameter>::Raw),*) {
+                        #literal
                         // SAFETY: the launch function made the arguments, and took on any contract.
                         #[allow(unused_unsafe)]
                         unsafe {

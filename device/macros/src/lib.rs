@@ -37,6 +37,7 @@ use proc_macro::TokenStream;
 /// | `workgroup = X`, `(X, Y)` or `(X, Y, Z)` | The workgroup size, as a constant. The grid has as many dimensions as the size, so write `(256, 1)` for a 2-D grid of flat workgroups. |
 /// | `max_workgroup = N` | The launch chooses any shape of at most `N` work-items. The default is `max_workgroup = 256`. |
 /// | `waves_per_eu = LEAST` or `(LEAST, MOST)` | Limits registers so that this many waves fit on a SIMD. |
+/// | `literal`, or `literal = true` | Asks for a literal build, as `tuning::literal()` does: every operation is compiled on its own. It is slower, and for AMD GPUs only. |
 /// | `T = [f32, f64]` | The instances of a generic parameter: types, or values of a `const N: usize`. Several lists give every combination. Each is named like `fill_f32` in the code object. |
 /// | `crate = PATH` | Where `wavesmith_device` is, for use in macros. |
 #[proc_macro_attribute]

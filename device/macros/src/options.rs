@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, GenericArgument, Ident, Path, Result, Token};
+use syn::{Error, Expr, GenericArgument, Ident, LitBool, Path, Result, Token};
 
 #[derive(Default)]
 pub(crate) struct Options {
@@ -12,6 +12,7 @@ pub(crate) struct Options {
     max_workgroup: Option<Expr>,
     waves_per_eu: Option<Vec<Expr>>,
     device_crate: Option<Path>,
+    pub(crate) literal: bool,
     /// Each generic parameter's name and instances.
     pub(crate) instances: Vec<(Ident, Vec<GenericArgument>)>,
 }
@@ -25,8 +26,12 @@ impl Parse for Options {
             if seen.contains(&name) {
                 return Err(Error::new(name.span(), format!("`{name}` is given twice")));
             }
-            input.parse::<Token![=]>()?;
-            options.parse_value(&name, input)?;
+            if name == "literal" && !input.peek(Token![=]) {
+                options.literal = true;
+            } else {
+                input.parse::<Token![=]>()?;
+                options.parse_value(&name, input)?;
+            }
             if options.workgroup.is_some() && options.max_workgroup.is_some() {
                 let advice =
                     "`workgroup` fixes the size and `max_workgroup` leaves it open; keep one";
@@ -52,6 +57,9 @@ impl Options {
                 self.waves_per_eu = Some(components(input, 2, "`LEAST` or `(LEAST, MOST)`")?);
             }
             "crate" => self.device_crate = Some(input.parse()?),
+            "literal" if !input.peek(syn::token::Bracket) => {
+                self.literal = input.parse::<LitBool>()?.value;
+            }
             _ if input.peek(syn::token::Bracket) => {
                 let list;
                 syn::bracketed!(list in input);
@@ -61,7 +69,8 @@ impl Options {
             _ => {
                 let message = format!(
                     "unknown option `{name}`; expected `workgroup`, `max_workgroup`, \
-                     `waves_per_eu`, or a generic parameter's list such as `T = [f32, f64]`"
+                     `waves_per_eu`, `literal`, or a generic parameter's list such as \
+                     `T = [f32, f64]`"
                 );
                 return Err(Error::new(name.span(), message));
             }

@@ -35,6 +35,24 @@ pub fn unroll_by<const COUNT: u32>() {
     arch::unroll(COUNT);
 }
 
+/// Gives each kernel that calls it a literal build, as `#[kernel(literal)]` does.
+///
+/// Every operation of that kernel is then compiled on its own, which keeps LLVM's back end from
+/// folding several into one instruction. The kernel is slower. NVIDIA builds are not affected.
+///
+/// ```
+/// # use wavesmith_device::prelude::*;
+/// fn blend(from: u8, to: u8, share: u8) -> u32 {
+///     tuning::literal();
+///     u32::from(from) * u32::from(255 - share) + u32::from(to) * u32::from(share)
+/// }
+/// assert_eq!(blend(1, 2, 255), 510);
+/// ```
+#[inline(always)]
+pub fn literal() {
+    arch::literal();
+}
+
 /// Calls `body` with each of `0..N`, unrolled.
 #[inline]
 pub fn repeat<const N: usize>(mut body: impl FnMut(usize)) {

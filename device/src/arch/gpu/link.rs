@@ -42,6 +42,10 @@ unsafe extern "C" {
     #[link_name = "wavesmith.unroll"]
     pub(crate) safe fn unroll(count: u32);
 
+    /// Gives every kernel that reaches the call a literal build.
+    #[link_name = "wavesmith.literal"]
+    pub(crate) safe fn literal();
+
     /// A fence. `ordering` and `scope` are as for the atomics below.
     #[link_name = "wavesmith.fence"]
     pub(crate) safe fn fence(ordering: u32, scope: u32);

@@ -47,3 +47,6 @@ pub(crate) use statics::*;
 
 #[inline(always)]
 pub(crate) fn unroll(_: u32) {}
+
+#[inline(always)]
+pub(crate) fn literal() {}
