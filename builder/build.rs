@@ -1,4 +1,4 @@
-//! Hashes the builder's source, so that code objects are linked again whenever it changes.
+//! Hashes the crate's source, so that code objects are made again whenever it changes.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{fs, io, path::Path};
@@ -16,6 +16,6 @@ fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     hash_folder(Path::new("src"), &mut hasher)?;
     println!("cargo::rerun-if-changed=src");
-    println!("cargo::rustc-env=BUILDER_SOURCE_HASH={:016x}", hasher.finish());
+    println!("cargo::rustc-env=SOURCE_HASH={:016x}", hasher.finish());
     Ok(())
 }

@@ -1,16 +1,15 @@
 //! One build, from the choice of crate to the files written.
 
 use crate::build_script::BuildScript;
+use crate::codegen::Settings;
 use crate::compile::Inputs;
-use crate::error::{At, Error, Result};
+use crate::error::{At, Result};
 use crate::package::KernelCrate;
 use crate::progress::status;
-use crate::sysroot::Sysroot;
-use crate::{archs, codegen, files, link, verify};
+use crate::{archs, cached, files};
 use std::path::{Path, PathBuf};
-use std::{fs, thread};
+use std::thread;
 use wavesmith_object::{Arch, CodeObject};
-use wavesmith_toolchain::Toolchain;
 
 #[derive(Debug, Clone)]
 enum Source {
@@ -36,6 +35,8 @@ pub struct Builder {
     features: Vec<String>,
     out_dir: Option<PathBuf>,
     target_dir: Option<PathBuf>,
+    is_literal: bool,
+    cures_off: Vec<String>,
 }
 
 /// A code object that a build wrote.
@@ -50,7 +51,15 @@ pub struct Artifact {
 
 impl Builder {
     fn new(source: Source) -> Self {
-        Self { source, archs: Vec::new(), features: Vec::new(), out_dir: None, target_dir: None }
+        Self {
+            source,
+            archs: Vec::new(),
+            features: Vec::new(),
+            out_dir: None,
+            target_dir: None,
+            is_literal: false,
+            cures_off: Vec::new(),
+        }
     }
 
     /// For `build.rs`: builds one of the package's `[dependencies]`, with the features that the
@@ -74,6 +83,20 @@ impl Builder {
     /// Turns on features of the kernel crate.
     pub fn features(mut self, features: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.features.extend(features.into_iter().map(Into::into));
+        self
+    }
+
+    /// Gives every kernel a literal build, as `#[kernel(literal)]` does for one: LLVM's AMD back
+    /// end compiles each operation on its own. The code is slower, and clear of faults in its folds.
+    pub fn literal(mut self) -> Self {
+        self.is_literal = true;
+        self
+    }
+
+    /// Lets LLVM make the mistakes of these names, or `all`, for tests of the cures.
+    #[doc(hidden)]
+    pub fn without_cures(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.cures_off.extend(names.into_iter().map(Into::into));
         self
     }
 
@@ -134,8 +157,11 @@ impl Builder {
         let out_dir = self.out_dir.as_deref().unwrap_or(default_out_dir);
         let out_dir = std::path::absolute(out_dir).at(out_dir)?;
         let (name, mut inputs) = (kernels.package.name.as_str(), Inputs::default());
-        let identity =
-            files::digest((&kernels.package.id, &kernels.features, kernels.default_features));
+        let is_embedded = matches!(self.source, Source::Dependency(_));
+        let settings = Settings::new(self.is_literal, &self.cures_off.join(","), is_embedded)?;
+        inputs.variables.extend(Settings::VARIABLES.map(String::from));
+        let features = (&kernels.features, kernels.default_features);
+        let identity = files::digest((&kernels.package.id, features, settings));
 
         // Each architecture is linked while the next one compiles.
         let objects = thread::scope(|scope| {
@@ -148,7 +174,8 @@ impl Builder {
                 let folder = root.join("linked").join(format!("{name}-{identity}.{arch}"));
                 // LLVM recurses deeply on long functions.
                 let thread = thread::Builder::new().stack_size(256 << 20);
-                let link = move || cached_code_object(name, &compiled.libraries, arch, &folder);
+                let link =
+                    move || cached::code_object(name, &compiled.libraries, arch, settings, &folder);
                 links.push(thread.spawn_scoped(scope, link).at(&root)?);
             }
             let joined = links
@@ -164,43 +191,4 @@ impl Builder {
         };
         Ok((objects.into_iter().map(write).collect::<Result<_>>()?, inputs))
     }
-}
-
-/// Links and checks a code object, unless `folder` has the one made from the same code.
-fn cached_code_object(
-    name: &str,
-    libraries: &[Vec<u8>],
-    arch: Arch,
-    folder: &Path,
-) -> Result<CodeObject> {
-    let toolchain = Toolchain::find()?;
-    let sysroot = Sysroot::get(toolchain, arch)?;
-    let (stamp, path) = (folder.join("inputs"), folder.join("checked.hsaco"));
-    let _lock = files::lock(folder)?;
-    let last = fs::read_to_string(&stamp).unwrap_or_default();
-    let cached = || Ok::<_, Error>(CodeObject::parse(&fs::read(&path).at(&path)?)?);
-    let all_code = files::digest((env!("BUILDER_SOURCE_HASH"), &sysroot.path, libraries));
-    if last.starts_with(&all_code) {
-        return cached();
-    }
-    let mut gathered = link::gather(toolchain, &sysroot, libraries, arch)?;
-    if gathered.is_empty() {
-        return Err(Error::NoKernels(name.to_owned()));
-    }
-    // An edit to a dependency mostly leaves what these kernels use of it as it was.
-    let used_code = files::digest((env!("BUILDER_SOURCE_HASH"), gathered.contents()?));
-    if !last.ends_with(&used_code) {
-        status("Linking", format_args!("{name} for {arch}"));
-        let optimised = gathered.optimise()?;
-        let object = if arch.is_nvidia() {
-            optimised.into_ptx()?
-        } else {
-            codegen::code_object(toolchain, optimised.into_amdgpu()?, arch, folder)?
-        };
-        verify::code_object(toolchain, &object)?;
-        files::write(&stamp, b"")?;
-        files::write(&path, object.bytes())?;
-    }
-    files::write(&stamp, format!("{all_code} {used_code}").as_bytes())?;
-    cached()
 }

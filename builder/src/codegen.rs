@@ -1,51 +1,49 @@
-//! From optimised bitcode to a code object with its manifest.
-//!
-//! `rust-lld` generates the machine code. LLVM aborts on an intrinsic that the processor lacks,
-//! and in another process that is only an error to explain.
+//! Generating AMD machine code, and explaining why that failed.
 
-use crate::error::{At, Error, Result};
-use crate::link::{self, Linked};
-use crate::{files, process};
-use std::fs;
+use crate::error::{Error, Result};
+use crate::link::Linked;
+use std::env;
 use std::path::Path;
-use wavesmith_object::{Arch, CodeObject, Frame, Manifest};
-use wavesmith_toolchain::Toolchain;
+use wavesmith_codegen::{Cures, Job, LITERAL_ATTRIBUTE};
+use wavesmith_object::{Arch, CodeObject, Frame};
 
-const LLVM_OPTIONS: [&str; 5] = [
-    // What only a panic needs stays out of the loops around it.
-    "-disable-hoisting-to-hotter-blocks=all",
-    // Dynamic LDS starts where the static LDS that the kernel declared ends.
-    "-disable-promote-alloca-to-lds",
-    // An atomic is found by its debug location, so none may be merged with or inherit another's.
-    "-enable-tail-merge=false",
-    "-use-unknown-locations=Enable",
-    // With it, LLVM 22 drops the masks from a 64-bit `(a & 0xff_ffff) * (b & 0xff_ffff) + c`.
-    "-amdgpu-codegenprepare-mul24=false",
-];
+const CURES_OFF: &str = "WAVESMITH_CURES_OFF";
+const VERIFY: &str = "WAVESMITH_VERIFY";
+
+/// How machine code is generated.
+#[derive(Debug, Clone, Copy, Hash)]
+pub(crate) struct Settings {
+    is_literal: bool,
+    cures: Cures,
+    keeps_bitcode: bool,
+}
+
+impl Settings {
+    /// The variables that they depend on.
+    pub(crate) const VARIABLES: [&str; 2] = [CURES_OFF, VERIFY];
+
+    /// What a program embeds holds its bitcode only while it is being verified.
+    pub(crate) fn new(is_literal: bool, cures_off: &str, is_embedded: bool) -> Result<Self> {
+        let variable = |name| env::var(name).unwrap_or_default();
+        let cures = Cures::ALL
+            .without(&variable(CURES_OFF))
+            .map_err(|problem| Error::Setup(format!("{CURES_OFF}: {problem}")))?;
+        let cures = cures.without(cures_off).map_err(Error::Setup)?;
+        Ok(Self { is_literal, cures, keeps_bitcode: !is_embedded || variable(VERIFY) == "1" })
+    }
+}
 
 pub(crate) fn code_object(
-    toolchain: &Toolchain,
-    linked: Linked,
+    Linked { module, kernels, manifest }: Linked,
+    Settings { is_literal, cures, keeps_bitcode }: Settings,
     arch: Arch,
     folder: &Path,
 ) -> Result<CodeObject> {
-    let path = folder.join("linked.hsaco");
-    let read = || Ok::<_, Error>(CodeObject::parse(&fs::read(&path).at(&path)?)?);
-    files::write(&folder.join("kernels.bc"), &linked.bitcode)?;
-    let mut lld = toolchain.binutil("rust-lld");
-    lld.args(["-flavor", "gnu", "-shared", "--no-undefined", "kernels.bc", "-o"]).arg(&path);
-    lld.args(["--lto-newpm-passes=verify", "--lto-CGO3"]).arg(format!("-plugin-opt=mcpu={arch}"));
-    lld.args(LLVM_OPTIONS.iter().flat_map(|option| ["-mllvm", option]));
-    lld.env("LLVM_DISABLE_SYMBOLIZATION", "1").current_dir(folder);
-    process::run(&mut lld).map_err(|error| explain(error, &linked.kernels, arch))?;
-
-    // The manifest holds addresses. Its section is not loaded, so adding it moves nothing.
-    let manifest = Manifest::new(linked.signatures, link::sync_points(&read()?));
-    files::write(&folder.join("manifest"), &manifest.to_bytes())?;
-    let mut objcopy = toolchain.binutil("rust-objcopy");
-    objcopy.arg(format!("--add-section={}=manifest", Manifest::SECTION)).arg(&path);
-    process::run(objcopy.current_dir(folder))?;
-    read()
+    for kernel in module.functions().into_iter().filter(|it| is_literal && it.is_kernel()) {
+        kernel.set_option(LITERAL_ATTRIBUTE, Some(""));
+    }
+    let job = Job { module, arch, manifest, cures, keeps_bitcode };
+    job.run(folder).map_err(|error| explain(error.into(), &kernels, arch))
 }
 
 /// Turns what LLVM said as it gave up into the kernel's name and a remedy.

@@ -65,6 +65,20 @@ impl fmt::Debug for Error {
     }
 }
 
+impl From<wavesmith_codegen::Error> for Error {
+    fn from(error: wavesmith_codegen::Error) -> Self {
+        use wavesmith_codegen::Error as Codegen;
+        match error {
+            Codegen::Toolchain(error) => Self::Toolchain(error),
+            Codegen::Object(error) => Self::Object(error),
+            Codegen::Program { program, output } => {
+                Self::Program { program: program.into(), output }
+            }
+            Codegen::Io { path, cause } => Self::Io { path, cause },
+        }
+    }
+}
+
 impl Error {
     pub(crate) fn kernel(kernel: &str, arch: Arch, problem: impl Into<String>) -> Self {
         Self::Kernel { kernel: kernel.to_owned(), arch, problem: problem.into() }

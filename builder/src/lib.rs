@@ -19,6 +19,7 @@
 mod archs;
 mod build_script;
 mod builder;
+mod cached;
 mod codegen;
 mod compile;
 mod error;

@@ -11,7 +11,7 @@ use wavesmith_toolchain::Toolchain;
 
 /// The target triple.
 pub(crate) fn target(arch: Arch) -> &'static str {
-    if arch.is_nvidia() { "nvptx64-nvidia-cuda" } else { "amdgcn-amd-amdhsa" }
+    if arch.is_nvidia() { "nvptx64-nvidia-cuda" } else { wavesmith_codegen::TRIPLE }
 }
 
 /// How all device code is compiled. rustc must leave it alone until the link stage has marked it

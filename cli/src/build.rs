@@ -19,6 +19,9 @@ pub struct Build {
     /// Features of the kernel crate, separated by commas
     #[arg(long, value_delimiter = ',', requires = "path")]
     features: Vec<String>,
+    /// Compile each operation on its own: slower code, clear of faults in LLVM's folds
+    #[arg(long)]
+    literal: bool,
 }
 
 impl Build {
@@ -35,6 +38,9 @@ impl Build {
                 Builder::for_crate(folder).archs(archs.clone()).features(&self.features);
             if let Some(folder) = &self.out {
                 builder = builder.out_dir(folder);
+            }
+            if self.literal {
+                builder = builder.literal();
             }
             let artifacts = match builder.build() {
                 // A library of device functions.

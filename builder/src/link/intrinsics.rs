@@ -35,6 +35,10 @@ pub(super) fn resolve(module: &Module, entries: &[Entry], arch: Arch) -> Result<
     for (call, entry) in in_kernels("wavesmith.grid_dimensions") {
         call.replace_with(module.int(32, entry.bounds.grid_dimensions));
     }
+    for (call, _) in in_kernels("wavesmith.literal") {
+        call.block().function().set_option(wavesmith_codegen::LITERAL_ATTRIBUTE, Some(""));
+        call.discard();
+    }
     for (call, _) in in_kernels("llvm.trap").filter(|(_, entry)| entry.signature.is_some()) {
         faults::replace_trap(module, call);
     }

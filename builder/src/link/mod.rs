@@ -17,13 +17,10 @@ mod ptx;
 mod signature;
 mod sync;
 mod unroll;
-mod workarounds;
-
-pub(crate) use sync::sync_points;
 
 use crate::error::Result;
 use crate::sysroot::{Sysroot, target};
-use wavesmith_object::{Arch, Manifest, Signature};
+use wavesmith_object::{Arch, Manifest};
 use wavesmith_toolchain::Toolchain;
 use wavesmith_toolchain::llvm::{Instruction, Module};
 
@@ -35,9 +32,9 @@ const MODULE_FLAGS: &str = r#"
 "#;
 
 pub(crate) struct Linked {
-    pub(crate) bitcode: Vec<u8>,
+    pub(crate) module: Module,
     pub(crate) kernels: Vec<String>,
-    pub(crate) signatures: Vec<Signature>,
+    pub(crate) manifest: Manifest,
 }
 
 /// The optimised kernels. What is left to do depends on the vendor.
@@ -106,12 +103,9 @@ impl Optimised {
         sync::mark(&mut module)?;
         // Only with every placeholder gone can it tell which ids and hidden arguments are unused.
         module.run_passes("globaldce,amdgpu-attributor")?;
-        workarounds::apply(&mut module)?;
-        Ok(Linked {
-            bitcode: module.to_bitcode()?,
-            kernels: entries.iter().map(|entry| entry.name.clone()).collect(),
-            signatures: entries.into_iter().filter_map(|entry| entry.signature).collect(),
-        })
+        let kernels = entries.iter().map(|entry| entry.name.clone()).collect();
+        let signatures = entries.into_iter().filter_map(|entry| entry.signature).collect();
+        Ok(Linked { module, kernels, manifest: Manifest::new(signatures, Vec::new()) })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{atomics, calls_to, faults};
 use crate::error::{Error, Result};
-use wavesmith_object::{Arch, Family};
+use wavesmith_object::Arch;
 use wavesmith_toolchain::llvm::{Builder, Linkage, Module};
 
 const LDS_ADDRESS_SPACE: u32 = 3;
@@ -44,11 +44,9 @@ fn hide_all_but_exports(module: &Module) {
 }
 
 fn retarget(module: &Module, arch: Arch) {
-    // With registers of 16 bits, which only gfx11 has by default, LLVM 22 can lose a uniform f16.
-    let features = (arch.family() == Family::Rdna3).then_some("-real-true16");
     for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
         function.set_option("target-cpu", Some(arch.name()));
-        function.set_option("target-features", features);
+        function.set_option("target-features", None);
         // Any function may hold a barrier or a vote, so no call may be moved into a branch.
         function.add_attribute("convergent");
         for call in function.instructions() {

@@ -1,30 +1,11 @@
 //! Recording atomics and fences for the sanitizer, since machine code does not always show them:
 //! an atomic store can be a plain store, and a fence can be nothing at all.
-//!
-//! An atomic gets a source position in a made-up file, which all its instructions inherit. A
-//! fence gets a label. The line number, or the word beside the label, gives ordering and scope.
 
 use super::atomics::{SCOPES, is_barrier};
 use super::entry::{debug_unit, subprogram};
 use crate::error::Result;
-use wavesmith_object::{CodeObject, Frame, Ordering, Scope, SyncKind, SyncPoint};
-use wavesmith_toolchain::llvm::{Builder, MemoryModel, Module, Opcode};
-
-const MARKER: &str = "wavesmith.atomic";
-const FENCE_SECTION: &str = ".wavesmith.fences";
-const ORDERINGS: [Ordering; 5] =
-    [Ordering::Relaxed, Ordering::Acquire, Ordering::Release, Ordering::AcqRel, Ordering::SeqCst];
-const RECORDED_SCOPES: [Scope; 4] = [Scope::Wave, Scope::Workgroup, Scope::Device, Scope::System];
-
-fn encode(model: MemoryModel<'_>) -> u32 {
-    let scope = SCOPES.iter().position(|&scope| scope == model.scope).unwrap_or(0);
-    (1 + model.ordering * SCOPES.len() + scope) as u32
-}
-
-fn decode(code: u32) -> Option<(Ordering, Scope)> {
-    let code = code.checked_sub(1)? as usize;
-    Some((*ORDERINGS.get(code / SCOPES.len())?, RECORDED_SCOPES[code % SCOPES.len()]))
-}
+use wavesmith_codegen::sync::{FENCE_SECTION, MARKER, encode};
+use wavesmith_toolchain::llvm::{Builder, Module, Opcode};
 
 pub(super) fn mark(module: &mut Module) -> Result<()> {
     let marker = format!("define void @{MARKER}() !dbg !5 {{ ret void }}\n");
@@ -32,7 +13,8 @@ pub(super) fn mark(module: &mut Module) -> Result<()> {
     let Some(marker) = module.function(MARKER) else { return Ok(()) };
     for instruction in module.functions().into_iter().flat_map(|function| function.instructions()) {
         let Some(model) = instruction.memory_model(&SCOPES) else { continue };
-        let code = encode(model);
+        let scope = SCOPES.iter().position(|&scope| scope == model.scope).unwrap_or(0);
+        let code = encode(model.ordering, scope);
         // The sanitizer knows that each barrier has its workgroup fences.
         let of_barrier = || {
             model.scope == SCOPES[1]
@@ -49,24 +31,4 @@ pub(super) fn mark(module: &mut Module) -> Result<()> {
     }
     marker.set_linkage(wavesmith_toolchain::llvm::Linkage::Internal);
     Ok(())
-}
-
-/// Reads the marks back from the linked code.
-pub(crate) fn sync_points(object: &CodeObject) -> Vec<SyncPoint> {
-    let (lines, file) = (object.lines(), format!("{}/{MARKER}", Frame::LIBRARY_PREFIX));
-    let atomics = lines.rows().filter(|(_, frame)| frame.file == file);
-    let atomics = atomics.map(|(code, frame)| (code, SyncKind::Atomic, frame.line));
-    let words = object.section(FENCE_SECTION).unwrap_or_default().as_chunks().0;
-    let fences = words.as_chunks().0.iter().map(|fence: &[_; 2]| {
-        let [address, code] = fence.map(u64::from_le_bytes);
-        (address..address, SyncKind::Fence, code as u32)
-    });
-    let mut points: Vec<_> = atomics
-        .chain(fences)
-        .filter_map(|(code, kind, model)| {
-            decode(model).map(|(ordering, scope)| SyncPoint::new(code, kind, ordering, scope))
-        })
-        .collect();
-    points.sort_by_key(|point| (point.start, point.end));
-    points
 }

@@ -22,9 +22,12 @@ functions! {
         fn LLVMBuildBitCast(Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildBr(Ref, Ref) -> Ref;
         fn LLVMBuildCall2(Ref, Ref, Ref, *const Ref, c_uint, Text) -> Ref;
+        fn LLVMBuildCast(Ref, c_uint, Ref, Ref, Text) -> Ref;
         fn LLVMBuildCondBr(Ref, Ref, Ref, Ref) -> Ref;
+        fn LLVMBuildExtractElement(Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildExtractValue(Ref, Ref, c_uint, Text) -> Ref;
         fn LLVMBuildFenceSyncScope(Ref, c_uint, c_uint, Text) -> Ref;
+        fn LLVMBuildInsertElement(Ref, Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildLoad2(Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildNot(Ref, Ref, Text) -> Ref;
         fn LLVMBuildPhi(Ref, Ref, Text) -> Ref;
@@ -45,6 +48,12 @@ functions! {
         fn LLVMCreateTargetDataLayout(Ref) -> Ref;
         fn LLVMCreateTargetMachine(Ref, Text, Text, Text, c_uint, c_uint, c_uint) -> Ref;
         fn LLVMDIBuilderCreateDebugLocation(Ref, c_uint, c_uint, Ref, Ref) -> Ref;
+        fn LLVMDIFileGetDirectory(Ref, *mut c_uint) -> *const u8;
+        fn LLVMDIFileGetFilename(Ref, *mut c_uint) -> *const u8;
+        fn LLVMDILocationGetInlinedAt(Ref) -> Ref;
+        fn LLVMDILocationGetLine(Ref) -> c_uint;
+        fn LLVMDILocationGetScope(Ref) -> Ref;
+        fn LLVMDIScopeGetFile(Ref) -> Ref;
         fn LLVMDisposeBuilder(Ref);
         fn LLVMDisposeErrorMessage(*mut c_char);
         fn LLVMDisposeMemoryBuffer(Ref);
@@ -65,6 +74,7 @@ functions! {
         fn LLVMGetCmpXchgSuccessOrdering(Ref) -> c_uint;
         fn LLVMGetDiagInfoDescription(Ref) -> *mut c_char;
         fn LLVMGetDiagInfoSeverity(Ref) -> c_uint;
+        fn LLVMGetElementType(Ref) -> Ref;
         fn LLVMGetEnumAttributeAtIndex(Ref, c_uint, c_uint) -> Ref;
         fn LLVMGetEnumAttributeKindForName(*const u8, usize) -> c_uint;
         fn LLVMGetEnumAttributeValue(Ref) -> u64;
@@ -97,6 +107,7 @@ functions! {
         fn LLVMGetParam(Ref, c_uint) -> Ref;
         fn LLVMGetPoison(Ref) -> Ref;
         fn LLVMGetPreviousInstruction(Ref) -> Ref;
+        fn LLVMGetStringAttributeAtIndex(Ref, c_uint, *const u8, c_uint) -> Ref;
         fn LLVMGetSubprogram(Ref) -> Ref;
         fn LLVMGetSuccessor(Ref, c_uint) -> Ref;
         fn LLVMGetSyncScopeID(Ref, *const u8, usize) -> c_uint;
@@ -104,6 +115,7 @@ functions! {
         fn LLVMGetTypeKind(Ref) -> c_uint;
         fn LLVMGetUser(Ref) -> Ref;
         fn LLVMGetValueName2(Ref, *mut usize) -> *const u8;
+        fn LLVMGetVectorSize(Ref) -> c_uint;
         fn LLVMGlobalGetValueType(Ref) -> Ref;
         fn LLVMInsertIntoBuilder(Ref, Ref);
         fn LLVMInstructionClone(Ref) -> Ref;
@@ -112,8 +124,8 @@ functions! {
         fn LLVMInstructionSetDebugLoc(Ref, Ref);
         fn LLVMIntTypeInContext(Ref, c_uint) -> Ref;
         fn LLVMIsAConstant(Ref) -> Ref;
-        fn LLVMIsAConstantExpr(Ref) -> Ref;
         fn LLVMIsAConstantDataArray(Ref) -> Ref;
+        fn LLVMIsAConstantExpr(Ref) -> Ref;
         fn LLVMIsAConstantInt(Ref) -> Ref;
         fn LLVMIsAFunction(Ref) -> Ref;
         fn LLVMIsAGlobalVariable(Ref) -> Ref;
@@ -124,6 +136,7 @@ functions! {
         fn LLVMIsConstantString(Ref) -> c_int;
         fn LLVMIsDeclaration(Ref) -> c_int;
         fn LLVMIsGlobalConstant(Ref) -> c_int;
+        fn LLVMIsUndef(Ref) -> c_int;
         fn LLVMLinkModules2(Ref, Ref) -> c_int;
         fn LLVMMDNodeInContext2(Ref, *const Ref, usize) -> Ref;
         fn LLVMMDStringInContext2(Ref, *const u8, usize) -> Ref;
@@ -162,6 +175,7 @@ functions! {
         fn LLVMTemporaryMDNode(Ref, *const Ref, usize) -> Ref;
         fn LLVMTypeOf(Ref) -> Ref;
         fn LLVMValueAsMetadata(Ref) -> Ref;
+        fn LLVMVectorType(Ref, c_uint) -> Ref;
         fn LLVMVerifyModule(Ref, c_uint, *mut *mut c_char) -> c_int;
         fn LLVMVoidTypeInContext(Ref) -> Ref;
         fn LLVMWriteBitcodeToMemoryBuffer(Ref) -> Ref;

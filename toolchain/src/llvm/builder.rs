@@ -149,6 +149,19 @@ impl<'m> Builder<'m> {
         }
     }
 
+    /// The result of empty inline assembly that has these constraints and takes `value`.
+    pub fn through_assembly(&self, value: Value<'m>, constraints: &str) -> Value<'m> {
+        let (module, text, len) = (self.module, constraints.as_ptr(), constraints.len());
+        let (argument, signature) = (self.raw(value), module.signature(value.ty(), &[value.ty()]));
+        let code = llvm!(module, LLVMGetInlineAsm(signature, text, 0, text, len, 0, 0, 0, 0));
+        let call = llvm!(module, LLVMBuildCall2(self.raw, signature, code, &argument, 1, NO_NAME));
+        // With a value of zero, `memory` says that it touches none.
+        for attribute in ["memory", "nounwind", "willreturn"] {
+            self.instruction(call).add_attribute(attribute);
+        }
+        self.value(call)
+    }
+
     /// A jump.
     pub fn jump(&self, target: Block<'m>) {
         llvm!(self.module, LLVMBuildBr(self.raw, self.module.own(target.module, target.raw)));
@@ -174,12 +187,40 @@ impl<'m> Builder<'m> {
     /// The same bits as another type of that size.
     pub fn reinterpret(&self, value: Value<'m>, ty: Type<'m>) -> Value<'m> {
         // LLVM folds a constant at once, before the verifier could refuse a wrong size.
-        let is_pair = |int: Type<'_>, float| {
-            matches!(int.int_bits(), Some(32 | 64)) && int.same_width_float() == float
-        };
-        assert!(!value.is_constant() || is_pair(value.ty(), ty) || is_pair(ty, value.ty()));
+        assert!(ty.bits().is_some() && ty.bits() == value.ty().bits());
         let ty = self.module.own(ty.module, ty.raw);
         self.value(llvm!(self.module, LLVMBuildBitCast(self.raw, self.raw(value), ty, NO_NAME)))
+    }
+
+    /// An integer truncated, or extended with zeros.
+    pub fn resize(&self, value: Value<'m>, bits: u32) -> Value<'m> {
+        const TRUNCATE: u32 = 30;
+        const ZERO_EXTEND: u32 = 31;
+        let old = value.ty().int_bits().expect("only an integer is resized");
+        let (cast, ty) =
+            (if bits < old { TRUNCATE } else { ZERO_EXTEND }, self.module.int_type(bits));
+        self.value(llvm!(
+            self.module,
+            LLVMBuildCast(self.raw, cast, self.raw(value), ty.raw, NO_NAME)
+        ))
+    }
+
+    /// A vector with each element replaced by another of its type.
+    pub fn map_elements(
+        &self,
+        vector: Value<'m>,
+        map: impl Fn(Value<'m>) -> Value<'m>,
+    ) -> Value<'m> {
+        let (module, from) = (self.module, self.raw(vector));
+        let indices = 0..vector.ty().vector_len().expect("only a vector has elements");
+        self.value(indices.fold(llvm!(module, LLVMGetPoison(vector.ty().raw)), |to, index| {
+            let index = module.int(32, index.into()).raw;
+            let new =
+                map(self
+                    .value(llvm!(module, LLVMBuildExtractElement(self.raw, from, index, NO_NAME))));
+            assert!(new.ty() == vector.ty().element());
+            llvm!(module, LLVMBuildInsertElement(self.raw, to, self.raw(new), index, NO_NAME))
+        }))
     }
 
     /// A pointer into a particular address space as a generic one.

@@ -88,6 +88,13 @@ impl<'m> Function<'m> {
         }
     }
 
+    /// Whether it has a string attribute.
+    pub fn has_option(self, key: &str) -> bool {
+        let (start, len) = (key.as_ptr(), key.len() as u32);
+        !llvm!(self.module, LLVMGetStringAttributeAtIndex(self.raw, FUNCTION_INDEX, start, len))
+            .is_null()
+    }
+
     /// The value of a parameter's attribute, which is 0 for one that has none.
     pub fn parameter_attribute(self, index: usize, name: &str) -> Option<u64> {
         let kind = self.module.attribute_kind(name);

@@ -1,33 +1,11 @@
-use super::api::{FUNCTION_INDEX, Ref, handle, llvm};
-use super::{Block, Function, MemoryModel, Value};
+use super::api::{FUNCTION_INDEX, Ref, handle, list, llvm};
+use super::{Block, Function, MemoryModel, Opcode, Value};
+use std::path::PathBuf;
 use std::ptr::null_mut;
 
 handle! {
     /// An instruction in a block.
     Instruction
-}
-
-/// The instructions that the link stage tells apart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub enum Opcode {
-    Branch,
-    Unreachable,
-    FloatRemainder,
-    Store,
-    ElementPointer,
-    AddressSpaceCast,
-    Phi,
-    Call,
-    Fence,
-    CompareExchange,
-    AtomicUpdate,
-    Or,
-    Select,
-    /// A cast, negation or freeze, or a move of parts of a vector or structure.
-    Rearrangement,
-    Other,
 }
 
 impl<'m> Instruction<'m> {
@@ -38,23 +16,7 @@ impl<'m> Instruction<'m> {
 
     /// What it does.
     pub fn opcode(self) -> Opcode {
-        match llvm!(self.module, LLVMGetInstructionOpcode(self.raw)) {
-            2 => Opcode::Branch,
-            7 => Opcode::Unreachable,
-            24 => Opcode::Or,
-            19 => Opcode::FloatRemainder,
-            28 => Opcode::Store,
-            29 => Opcode::ElementPointer,
-            44 => Opcode::Phi,
-            45 => Opcode::Call,
-            46 => Opcode::Select,
-            30..=41 | 50..=54 | 66 | 68 => Opcode::Rearrangement,
-            55 => Opcode::Fence,
-            56 => Opcode::CompareExchange,
-            57 => Opcode::AtomicUpdate,
-            60 => Opcode::AddressSpaceCast,
-            _ => Opcode::Other,
-        }
+        Opcode::from_raw(llvm!(self.module, LLVMGetInstructionOpcode(self.raw)))
     }
 
     /// The block that holds it.
@@ -107,6 +69,11 @@ impl<'m> Instruction<'m> {
     /// The function that it calls, if it is a direct call.
     pub fn called_function(self) -> Option<Function<'m>> {
         self.callee()?.as_function()
+    }
+
+    /// The name of the intrinsic that it calls, without `llvm.`.
+    pub fn intrinsic(self) -> Option<String> {
+        Some(self.called_function()?.name().strip_prefix("llvm.")?.to_owned())
     }
 
     /// Adds an attribute to a call.
@@ -218,6 +185,31 @@ impl<'m> Instruction<'m> {
         for latch in latches {
             latch.attach("llvm.loop", Some(module.own(latch.module, node)));
         }
+    }
+
+    /// Its source files and lines, innermost first.
+    pub fn frames(self) -> Vec<(PathBuf, u32)> {
+        let module = self.module;
+        let text = |read: unsafe extern "C" fn(Ref, *mut u32) -> *const u8, file| {
+            let mut len = 0;
+            // SAFETY: `file` is a live `DIFile`, and LLVM gives the length of what it returns.
+            let bytes = unsafe {
+                let start = read(file, &mut len);
+                if len == 0 { &[] } else { std::slice::from_raw_parts(start, len as usize) }
+            };
+            PathBuf::from(&*String::from_utf8_lossy(bytes))
+        };
+        let frame = |location| {
+            let scope = llvm!(module, LLVMDILocationGetScope(location));
+            let file = Some(llvm!(module, LLVMDIScopeGetFile(scope))).filter(|it| !it.is_null())?;
+            let folder = text(module.api.LLVMDIFileGetDirectory, file);
+            let path = folder.join(text(module.api.LLVMDIFileGetFilename, file));
+            Some((path, llvm!(module, LLVMDILocationGetLine(location))))
+        };
+        let innermost = llvm!(module, LLVMInstructionGetDebugLoc(self.raw));
+        list(innermost, |inner| llvm!(module, LLVMDILocationGetInlinedAt(inner)))
+            .filter_map(frame)
+            .collect()
     }
 
     /// Adds an innermost frame to its source position: the given line of `function`.

@@ -11,12 +11,16 @@ mod function;
 mod global;
 mod instruction;
 mod module;
+mod opcode;
+mod types;
 mod value;
 
 pub use block::Block;
 pub use builder::{AtomicOperation, Builder, MemoryModel};
 pub use function::Function;
 pub use global::{Global, Linkage};
-pub use instruction::{Instruction, Opcode};
+pub use instruction::Instruction;
 pub use module::{Import, Module};
-pub use value::{Type, Value};
+pub use opcode::Opcode;
+pub use types::Type;
+pub use value::Value;

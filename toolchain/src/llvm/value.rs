@@ -1,82 +1,15 @@
 use super::api::{Ref, handle, list, llvm};
-use super::{Function, Global, Instruction, Module};
-use std::fmt;
-
-handle! {
-    /// A type.
-    Type
-}
+use super::{Function, Global, Instruction, Module, Type};
 
 handle! {
     /// Anything that an instruction can use.
     Value
 }
 
-const VOID_KIND: u32 = 0;
-const INTEGER_KIND: u32 = 8;
-const POINTER_KIND: u32 = 12;
-
 impl Module {
-    /// `void`.
-    pub fn void_type(&self) -> Type<'_> {
-        Type { module: self, raw: llvm!(self, LLVMVoidTypeInContext(self.context)) }
-    }
-
-    /// An integer type.
-    pub fn int_type(&self, bits: u8) -> Type<'_> {
-        Type {
-            module: self,
-            raw: llvm!(self, LLVMIntTypeInContext(self.context, bits.max(1).into())),
-        }
-    }
-
-    /// A pointer into an address space.
-    pub fn pointer_type(&self, address_space: u8) -> Type<'_> {
-        Type {
-            module: self,
-            raw: llvm!(self, LLVMPointerTypeInContext(self.context, address_space.into())),
-        }
-    }
-
     /// An integer constant.
-    pub fn int(&self, bits: u8, value: u64) -> Value<'_> {
+    pub fn int(&self, bits: u32, value: u64) -> Value<'_> {
         Value { module: self, raw: llvm!(self, LLVMConstInt(self.int_type(bits).raw, value, 0)) }
-    }
-}
-
-impl Type<'_> {
-    fn kind(self) -> u32 {
-        llvm!(self.module, LLVMGetTypeKind(self.raw))
-    }
-
-    /// Whether it is `void`.
-    pub fn is_void(self) -> bool {
-        self.kind() == VOID_KIND
-    }
-
-    /// Whether it is a pointer.
-    pub fn is_pointer(self) -> bool {
-        self.kind() == POINTER_KIND
-    }
-
-    /// Its width, if it is an integer.
-    pub fn int_bits(self) -> Option<u32> {
-        (self.kind() == INTEGER_KIND).then(|| llvm!(self.module, LLVMGetIntTypeWidth(self.raw)))
-    }
-
-    /// The float as wide as this 32- or 64-bit integer.
-    pub fn same_width_float(self) -> Self {
-        let raw = match self.int_bits() {
-            Some(64) => llvm!(self.module, LLVMDoubleTypeInContext(self.module.context)),
-            _ => llvm!(self.module, LLVMFloatTypeInContext(self.module.context)),
-        };
-        Self { raw, ..self }
-    }
-}
-
-impl fmt::Display for Type<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.module.message(llvm!(self.module, LLVMPrintTypeToString(self.raw))))
     }
 }
 
@@ -152,7 +85,13 @@ impl<'m> Value<'m> {
         self.cast(self.module.api.LLVMIsAInlineAsm).is_some()
     }
 
-    pub(super) fn is_constant(self) -> bool {
+    /// Whether it is `undef` or `poison`.
+    pub fn is_undefined(self) -> bool {
+        llvm!(self.module, LLVMIsUndef(self.raw)) != 0
+    }
+
+    /// Whether it is a constant.
+    pub fn is_constant(self) -> bool {
         self.cast(self.module.api.LLVMIsAConstant).is_some()
     }
 

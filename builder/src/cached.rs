@@ -1,0 +1,51 @@
+//! From compiled crates to a checked code object, doing no work twice.
+
+use crate::codegen::{self, Settings};
+use crate::error::{At, Error, Result};
+use crate::progress::status;
+use crate::sysroot::Sysroot;
+use crate::{files, link, verify};
+use std::{fs, path::Path};
+use wavesmith_object::{Arch, CodeObject};
+use wavesmith_toolchain::Toolchain;
+
+/// Links and checks a code object, unless `folder` has the one made from the same code.
+pub(crate) fn code_object(
+    name: &str,
+    libraries: &[Vec<u8>],
+    arch: Arch,
+    settings: Settings,
+    folder: &Path,
+) -> Result<CodeObject> {
+    let toolchain = Toolchain::find()?;
+    let sysroot = Sysroot::get(toolchain, arch)?;
+    let (stamp, path) = (folder.join("inputs"), folder.join("checked.hsaco"));
+    let _lock = files::lock(folder)?;
+    let last = fs::read_to_string(&stamp).unwrap_or_default();
+    let cached = || Ok::<_, Error>(CodeObject::parse(&fs::read(&path).at(&path)?)?);
+    let method = (env!("SOURCE_HASH"), wavesmith_codegen::SOURCE_HASH, settings);
+    let all_code = files::digest((method, &sysroot.path, libraries));
+    if last.starts_with(&all_code) {
+        return cached();
+    }
+    let mut gathered = link::gather(toolchain, &sysroot, libraries, arch)?;
+    if gathered.is_empty() {
+        return Err(Error::NoKernels(name.to_owned()));
+    }
+    // An edit to a dependency mostly leaves what these kernels use of it as it was.
+    let used_code = files::digest((method, gathered.contents()?));
+    if !last.ends_with(&used_code) {
+        status("Linking", format_args!("{name} for {arch}"));
+        let optimised = gathered.optimise()?;
+        let object = if arch.is_nvidia() {
+            optimised.into_ptx()?
+        } else {
+            codegen::code_object(optimised.into_amdgpu()?, settings, arch, folder)?
+        };
+        verify::code_object(toolchain, &object)?;
+        files::write(&stamp, b"")?;
+        files::write(&path, object.bytes())?;
+    }
+    files::write(&stamp, format!("{all_code} {used_code}").as_bytes())?;
+    cached()
+}

@@ -1,0 +1,1 @@
+../builder/build.rs

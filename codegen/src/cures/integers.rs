@@ -1,0 +1,114 @@
+//! The cures for integer arithmetic.
+
+use super::calls_one_of;
+use crate::veil::Veils;
+use wavesmith_toolchain::llvm::Opcode::*;
+use wavesmith_toolchain::llvm::{Instruction, Opcode, Value};
+
+/// The width of an integer, or of each in a vector; 0 for other types.
+fn width(value: Value<'_>) -> u32 {
+    value.ty().element().int_bits().unwrap_or(0)
+}
+
+fn made_by(value: Value<'_>, opcode: Opcode) -> Option<Instruction<'_>> {
+    value.as_instruction().filter(|it| it.opcode() == opcode)
+}
+
+/// A sum that holds a product of bytes is taken for a dot product, whatever else it holds. A
+/// division by a constant becomes products too.
+pub(super) fn product<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if matches!(instruction.opcode(), Multiply | Division) {
+        veils.result(instruction);
+    }
+}
+
+/// Operands known to be narrow are divided in f32, which has too few bits, or in a narrower type,
+/// where `MIN / -1` overflows. Types of up to 16 bits, and 32-bit constants, go other ways.
+pub(super) fn division<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if instruction.opcode() == Division {
+        let divisor = instruction.operands()[1];
+        if width(divisor) > if divisor.is_constant() { 32 } else { 16 } {
+            veils.operand(instruction, 0);
+        }
+    }
+}
+
+/// A limb that is itself a sum is merged into the addition with carry, whose carry-out then counts
+/// both. Whatever uses a carry-out must not see what its limbs are.
+pub(super) fn carry<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    const OVERFLOWING: [&str; 4] = ["uadd.", "usub.", "sadd.", "ssub."];
+    let operands = instruction.operands();
+    let uses_carry = match instruction.opcode() {
+        Add | Subtract if width(operands[0]) > 64 => true,
+        Add | Subtract => width(operands[0]) >= 32 && is_tested_for_overflow(instruction),
+        Call if calls_one_of(instruction, &["abs."]) => width(operands[0]) > 64,
+        Call => calls_one_of(instruction, &OVERFLOWING) && width(operands[0]) >= 32,
+        _ => false,
+    };
+    if uses_carry {
+        veils.operands(instruction, |_| true);
+    }
+}
+
+/// Whether it is compared with one of its operands, or is an increment that is compared with zero.
+fn is_tested_for_overflow(sum: Instruction<'_>) -> bool {
+    let terms = sum.operands();
+    let is_increment = terms[1].as_int() == Some(1);
+    let comparisons = sum.value().users().into_iter().filter_map(|user| made_by(user, Compare));
+    comparisons
+        .flat_map(Instruction::operands)
+        .any(|side| terms.contains(&side) || is_increment && side.as_int() == Some(0))
+}
+
+/// `x | -1` is folded to `x` if the constant appears only after instruction selection, which is
+/// when an `or` of several registers is cut into single ones.
+pub(super) fn wide_or<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if instruction.opcode() == Or && instruction.value().ty().bits() > Some(32) {
+        veils.operands(instruction, |operand| !operand.is_constant() && !is_one_word(operand));
+    }
+}
+
+/// Whether it is a word of at most 32 bits among zeros.
+fn is_one_word(value: Value<'_>) -> bool {
+    let shifted = made_by(value, ShiftLeft).map(Instruction::operands);
+    let shifted = shifted.filter(|operands| operands[1].is_constant());
+    let extended = made_by(shifted.map_or(value, |operands| operands[0]), ZeroExtend);
+    extended.is_some_and(|it| it.operands()[0].ty().bits() <= Some(32))
+}
+
+/// The search for byte permutes takes copies of a sign for bytes of the value, or for zeros.
+pub(super) fn sign_bytes<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    let moves_bytes = match instruction.opcode() {
+        And | Or | ShiftLeft | ShiftRight | SignedShiftRight | Truncate | ZeroExtend
+        | SignExtend | BitCast | VectorMove => true,
+        _ => calls_one_of(instruction, &["fsh", "bswap."]),
+    };
+    let has_sign_bytes = |value: Value<'_>| {
+        made_by(value, SignedShiftRight).is_some_and(|it| it.operands()[1].is_constant())
+            || made_by(value, SignExtend).is_some_and(|it| width(it.operands()[0]) > 1)
+    };
+    if moves_bytes {
+        veils.operands(instruction, has_sign_bytes);
+    }
+}
+
+/// Selecting -1 for zero makes a narrow count of leading zeros count those of a whole register.
+pub(super) fn narrow_count<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if calls_one_of(instruction, &["ctlz."]) && width(instruction.value()) < 32 {
+        veils.result(instruction);
+    }
+}
+
+/// Three bit operations that share a value get the wrong truth table in `v_bitop3`.
+pub(super) fn logic<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if matches!(instruction.opcode(), And | Or | Xor) && width(instruction.value()) > 1 {
+        veils.result(instruction);
+    }
+}
+
+/// `v_ashr_pk_u8_i32` is taken to clear the high half of its result.
+pub(super) fn signed_shift<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if instruction.opcode() == SignedShiftRight {
+        veils.result(instruction);
+    }
+}

@@ -1,0 +1,52 @@
+//! The literal build, in which LLVM's back end sees one operation at a time.
+//!
+//! Nearly all its wrong answers are folds across two or more operations. With every operand and
+//! result veiled there is nothing to fold.
+
+use crate::veil::Veils;
+use wavesmith_toolchain::llvm::{Function, Instruction, Module, Opcode};
+
+/// The string attribute of a kernel that is always built literally.
+pub const LITERAL_ATTRIBUTE: &str = "wavesmith-literal";
+
+pub(crate) fn apply_where_asked(module: &Module) {
+    for kernel in module.functions().into_iter().filter(|it| it.has_option(LITERAL_ATTRIBUTE)) {
+        apply(module, &operations(kernel));
+    }
+}
+
+/// The instructions that compute something.
+pub(crate) fn operations(kernel: Function<'_>) -> Vec<Instruction<'_>> {
+    kernel.instructions().filter(|&instruction| is_operation(instruction)).collect()
+}
+
+fn is_operation(instruction: Instruction<'_>) -> bool {
+    use Opcode::*;
+    match instruction.opcode() {
+        Add | Subtract | Multiply | Division | ShiftLeft | ShiftRight | SignedShiftRight | And
+        | Or | Xor | FloatArithmetic | FloatDivide | FloatRemainder | FloatNegate | Truncate
+        | ZeroExtend | SignExtend | FloatToInteger | IntegerToFloat | FloatTruncate
+        | FloatExtend | Compare | FloatCompare | Select | AtomicUpdate => true,
+        // The target's own intrinsics are single instructions, some of which need their operands
+        // as they are. The others that give no value are hints.
+        Call => instruction.intrinsic().is_some_and(|name| {
+            !name.starts_with("amdgcn.") && !instruction.value().ty().is_void()
+        }),
+        _ => false,
+    }
+}
+
+pub(crate) fn apply<'m>(module: &'m Module, operations: &[Instruction<'m>]) {
+    let veils = Veils(module);
+    for &operation in operations {
+        if operation.opcode() == Opcode::AtomicUpdate {
+            veils.address(operation);
+        }
+        // A comparison that only decides a choice or a branch stays a mask of lanes.
+        let condition = (operation.opcode() == Opcode::Select).then(|| operation.operands()[0]);
+        veils.operands(operation, |operand| Some(operand) != condition);
+        if operation.value().ty().element().bits() != Some(1) {
+            veils.result(operation);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Hiding a value from LLVM's back end, which then knows neither what made it nor any of its bits.
+//!
+//! The veil is `llvm.amdgcn.softwqm`. In a compute kernel it becomes a copy, but only after
+//! instruction selection and the peephole passes, and register allocation then removes most such
+//! copies. Unlike empty inline assembly, it leaves a uniform value in a scalar register.
+
+use wavesmith_toolchain::llvm::{Builder, Instruction, Module, Opcode, Value};
+
+const INTRINSIC: &str = "amdgcn.softwqm";
+
+/// Veils values in one module.
+#[derive(Clone, Copy)]
+pub(crate) struct Veils<'m>(pub(crate) &'m Module);
+
+/// Whether the value comes from a veil, by way of nothing but its casts.
+fn is_veiled(value: Value<'_>) -> bool {
+    value.as_instruction().is_some_and(|it| match it.opcode() {
+        Opcode::BitCast | Opcode::Truncate => is_veiled(it.operands()[0]),
+        _ => is_veil(it),
+    })
+}
+
+pub(crate) fn is_veil(instruction: Instruction<'_>) -> bool {
+    instruction.intrinsic().is_some_and(|name| name.starts_with(INTRINSIC))
+}
+
+impl<'m> Veils<'m> {
+    /// Hides one operand from the instruction, if it is a number or a vector of numbers.
+    pub(crate) fn operand(self, instruction: Instruction<'m>, index: usize) {
+        let value = instruction.operands()[index];
+        if value.ty().bits().is_some() && !value.is_undefined() && !is_veiled(value) {
+            instruction.set_operand(index, self.veil(&Builder::before(instruction), value));
+        }
+    }
+
+    /// Hides the operands that `is_at_risk` picks, but for those that have to be constants.
+    pub(crate) fn operands(
+        self,
+        instruction: Instruction<'m>,
+        is_at_risk: impl Fn(Value<'m>) -> bool,
+    ) {
+        let callee = instruction.called_function();
+        for (index, operand) in instruction.operands().into_iter().enumerate() {
+            let is_immediate =
+                callee.is_some_and(|it| it.parameter_attribute(index, "immarg").is_some());
+            if !is_immediate && is_at_risk(operand) {
+                self.operand(instruction, index);
+            }
+        }
+    }
+
+    /// Hides the instruction's result from all its users.
+    pub(crate) fn result(self, instruction: Instruction<'m>) {
+        let value = instruction.value();
+        let (Some(_), [_, Some(next)]) = (value.ty().bits(), instruction.neighbours()) else {
+            return;
+        };
+        let users = value.users();
+        let veiled = self.veil(&Builder::before(next), value);
+        for user in users.into_iter().filter_map(Value::as_instruction) {
+            user.map_operands(|operand| if operand == value { veiled } else { operand });
+        }
+    }
+
+    /// Makes an atomic's address look different in each lane, so that lanes are not merged.
+    pub(crate) fn address(self, atomic: Instruction<'m>) {
+        let address = Builder::before(atomic).through_assembly(atomic.operands()[0], "=v,0");
+        atomic.set_operand(0, address);
+    }
+
+    fn veil(self, builder: &Builder<'m>, value: Value<'m>) -> Value<'m> {
+        let (module, ty) = (self.0, value.ty());
+        let bits = ty.bits().expect("only numbers are veiled");
+        let fills_registers = ty.element().bits() >= Some(16) && matches!(bits, 32 | 64);
+        if ty.vector_len().is_some() && !fills_registers {
+            return builder.map_elements(value, |element| self.veil(builder, element));
+        }
+        // The intrinsic takes only what fits registers, and a mask of lanes is not that.
+        let padded = if bits == 16 { bits } else { bits.next_power_of_two().max(32) };
+        let (carrier, suffix) = match padded {
+            ..=64 => (module.int_type(padded), format!("i{padded}")),
+            _ => (module.int_type(32).vector(padded / 32), format!("v{}i32", padded / 32)),
+        };
+        let intrinsic = module.declare(&format!("llvm.{INTRINSIC}.{suffix}"), carrier, &[carrier]);
+        let wide = builder.resize(builder.reinterpret(value, module.int_type(bits)), padded);
+        let veiled = builder.call(intrinsic, &[builder.reinterpret(wide, carrier)]).value();
+        let wide = builder.reinterpret(veiled, module.int_type(padded));
+        builder.reinterpret(builder.resize(wide, bits), ty)
+    }
+}

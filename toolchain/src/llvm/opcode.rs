@@ -1,0 +1,103 @@
+/// The instructions that the link stage and the cures tell apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub enum Opcode {
+    Branch,
+    Switch,
+    Unreachable,
+    Add,
+    Subtract,
+    Multiply,
+    /// An integer quotient or remainder, signed or not.
+    Division,
+    ShiftLeft,
+    ShiftRight,
+    SignedShiftRight,
+    And,
+    Or,
+    Xor,
+    /// An addition, subtraction or multiplication.
+    FloatArithmetic,
+    FloatDivide,
+    FloatRemainder,
+    FloatNegate,
+    Load,
+    Store,
+    ElementPointer,
+    Truncate,
+    ZeroExtend,
+    SignExtend,
+    FloatToInteger,
+    IntegerToFloat,
+    FloatTruncate,
+    FloatExtend,
+    /// From a pointer to an integer, or back.
+    PointerCast,
+    BitCast,
+    AddressSpaceCast,
+    Compare,
+    FloatCompare,
+    Phi,
+    Call,
+    Select,
+    /// A move of elements into, out of or among vectors.
+    VectorMove,
+    /// A move of a field into or out of a structure.
+    FieldMove,
+    Freeze,
+    Fence,
+    CompareExchange,
+    AtomicUpdate,
+    Other,
+}
+
+impl Opcode {
+    /// From an `LLVMOpcode`.
+    pub(super) fn from_raw(raw: u32) -> Self {
+        match raw {
+            2 => Self::Branch,
+            3 => Self::Switch,
+            7 => Self::Unreachable,
+            8 => Self::Add,
+            9 | 11 | 13 => Self::FloatArithmetic,
+            10 => Self::Subtract,
+            12 => Self::Multiply,
+            14 | 15 | 17 | 18 => Self::Division,
+            16 => Self::FloatDivide,
+            19 => Self::FloatRemainder,
+            20 => Self::ShiftLeft,
+            21 => Self::ShiftRight,
+            22 => Self::SignedShiftRight,
+            23 => Self::And,
+            24 => Self::Or,
+            25 => Self::Xor,
+            27 => Self::Load,
+            28 => Self::Store,
+            29 => Self::ElementPointer,
+            30 => Self::Truncate,
+            31 => Self::ZeroExtend,
+            32 => Self::SignExtend,
+            33 | 34 => Self::FloatToInteger,
+            35 | 36 => Self::IntegerToFloat,
+            37 => Self::FloatTruncate,
+            38 => Self::FloatExtend,
+            39 | 40 | 69 => Self::PointerCast,
+            41 => Self::BitCast,
+            42 => Self::Compare,
+            43 => Self::FloatCompare,
+            44 => Self::Phi,
+            45 => Self::Call,
+            46 => Self::Select,
+            50..=52 => Self::VectorMove,
+            53 | 54 => Self::FieldMove,
+            55 => Self::Fence,
+            56 => Self::CompareExchange,
+            57 => Self::AtomicUpdate,
+            60 => Self::AddressSpaceCast,
+            66 => Self::FloatNegate,
+            68 => Self::Freeze,
+            _ => Self::Other,
+        }
+    }
+}
