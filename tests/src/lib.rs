@@ -1,7 +1,9 @@
 //! What the tests that span crates share.
 
+pub mod cases;
 pub mod clang;
 pub mod code;
+mod edges;
 pub mod kernels;
 pub mod reference;
 pub mod rig;

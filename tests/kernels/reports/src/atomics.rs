@@ -1,0 +1,50 @@
+//! Atomics on one address, which LLVM merges into one for each wave (llvm/llvm-project#223608).
+
+use crate::operand::{Answer, Operand, Outcome, Row};
+use crate::{Case, Mode, WORKGROUP};
+use wavesmith_device::prelude::*;
+
+/// Makes cases in which every work-item changes a total by the same value, in any order.
+macro_rules! atomics {
+    ($($(#[doc = $doc:literal])+ $name:ident: $type:ty, $method:ident, $step:expr, $input:expr;)+) => {
+        $(
+            $(#[doc = $doc])+
+            #[kernel(workgroup = 128, MODE = [1])]
+            pub fn $name<const MODE: usize>(rows: &[Row], out: &[Slot<Answer>]) {
+                Mode::ALL[MODE].run(rows, out, |[start, value, ..], id| {
+                    let total = lds!($type);
+                    if id == 0 {
+                        total.set(Operand::from_word(start, id));
+                    }
+                    workgroup::barrier();
+                    total.atomic().$method(Operand::from_word(value, id), Relaxed);
+                    workgroup::barrier();
+                    total.get().to_answer()
+                });
+            }
+        )+
+
+        pub(crate) const CASES: &[Case] = &[$(Case {
+            name: stringify!($name),
+            modes: &[Mode::Uniform],
+            operands: &[<$type>::KIND; 2],
+            inputs: |each| each(crate::operand::row::<2>($input.map(<$type>::to_word))),
+            expected: |[start, value, ..], id| {
+                let [start, value] = [start, value].map(|word| <$type>::from_word(word, id));
+                [value; WORKGROUP].into_iter().fold(start, $step).to_answer()
+            },
+            canonical: <$type>::canonical,
+        }),+];
+    };
+}
+
+atomics! {
+    /// A product with the number of lanes is rounded differently from their sums.
+    atomic_sum_f32: f32, fetch_add, |total, x| total + x, [0.0, 0.1];
+    /// The same in `f64`.
+    atomic_sum_f64: f64, fetch_add, |total, x| total + x, [9_007_199_254_740_992.0, 1.0];
+    /// For integers the product is right.
+    atomic_difference_u64: u64, fetch_sub, u64::wrapping_sub, [0, 0xffff_ffff];
+    /// An even number of lanes cancels.
+    atomic_xor_u32: u32, fetch_xor, |total, x| total ^ x, [1, 6];
+}

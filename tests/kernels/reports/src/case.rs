@@ -1,0 +1,119 @@
+//! What a case is, and the macro that makes one of a function.
+
+use crate::operand::{Answer, Kind, Row};
+use wavesmith_device::prelude::*;
+
+/// The size of every kernel's workgroup: more than a wave.
+pub const WORKGROUP: usize = 128;
+
+/// Which operands differ between the lanes of a wave. LLVM folds and selects by that.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// All of them.
+    PerLane,
+    /// None.
+    Uniform,
+    /// Only the first.
+    Mixed,
+}
+
+impl Mode {
+    /// Each mode, at the index that ends the name of its kernel.
+    pub const ALL: [Self; 3] = [Self::PerLane, Self::Uniform, Self::Mixed];
+
+    /// How many work-items of a workgroup give an answer.
+    pub const fn answers(self) -> usize {
+        match self {
+            Self::PerLane => WORKGROUP,
+            Self::Uniform | Self::Mixed => 4,
+        }
+    }
+
+    /// The operands of work-item `id` of workgroup `group`.
+    #[inline]
+    pub fn operands(self, rows: &[Row], group: usize, id: usize) -> Option<Row> {
+        match self {
+            Self::PerLane => rows.get(group * WORKGROUP + id).copied(),
+            Self::Uniform => rows.get(group).copied(),
+            Self::Mixed => {
+                let ([first, ..], [_, b, c, d]) = (*rows.get(group + id)?, *rows.get(group)?);
+                Some([first, b, c, d])
+            }
+        }
+    }
+
+    /// The body of a kernel.
+    #[inline]
+    pub(crate) fn run(self, rows: &[Row], out: &[Slot<Answer>], case: impl Fn(Row, u32) -> Answer) {
+        let (group, id) = (workgroup::id().x, work_item::id().x);
+        let Some(row) = self.operands(rows, group, id) else { return };
+        let answer = case(row, id as u32);
+        if let Some(out) = out.get(group * self.answers() + id).filter(|_| id < self.answers()) {
+            out.set(answer);
+        }
+    }
+}
+
+/// A function that must give the same answers on a GPU as on the host.
+#[derive(Debug)]
+pub struct Case {
+    /// Its kernels are `NAME_0` and so on, and take `&[Row]` and `&[Slot<Answer>]`.
+    pub name: &'static str,
+    /// The modes that have a kernel.
+    pub modes: &'static [Mode],
+    /// The types of the operands.
+    pub operands: &'static [Kind],
+    /// Lists the inputs that are known or likely to show the fault.
+    pub inputs: fn(&mut dyn FnMut(Row)),
+    /// The answer for some operands and a work-item's id.
+    pub expected: fn(Row, u32) -> Answer,
+    /// Removes from an answer what Rust leaves open, such as the payload of a NaN.
+    pub canonical: fn(Answer) -> Answer,
+}
+
+/// Makes a module's `CASES` and kernels of functions with up to four operands, none of which
+/// panics. `#[inputs((1, 2), (3, 4))]` lists arguments to try besides the random ones.
+macro_rules! cases {
+    ($(
+        $(#[doc = $doc:literal])+
+        $(#[inputs($($input:tt),+)])?
+        fn $name:ident($($operand:ident: $type:ty),+) -> $result:ty $body:block
+    )+) => {
+        use $crate::operand::{Answer, Operand, Outcome, Row};
+        use wavesmith_device::prelude::*;
+
+        mod functions {
+            use super::*;
+            $(
+                #[inline]
+                pub(super) fn $name(row: Row, id: u32) -> Answer {
+                    #[inline]
+                    fn typed($($operand: $type),+) -> $result $body
+                    let [$($operand,)+ ..] = row;
+                    typed($(Operand::from_word($operand, id)),+).to_answer()
+                }
+            )+
+        }
+
+        $(
+            $(#[doc = $doc])+
+            #[kernel(workgroup = 128, MODE = [0, 1, 2])]
+            pub fn $name<const MODE: usize>(rows: &[Row], out: &[Slot<Answer>]) {
+                $crate::Mode::ALL[MODE].run(rows, out, functions::$name);
+            }
+        )+
+
+        pub(crate) const CASES: &[$crate::Case] = &[$($crate::Case {
+            name: stringify!($name),
+            modes: &$crate::Mode::ALL,
+            operands: &[$(<$type>::KIND),+],
+            inputs: |_each| {
+                let mut _add =
+                    |$($operand: $type),+| _each($crate::operand::row([$($operand.to_word()),+]));
+                $($(_add $input;)+)?
+            },
+            expected: functions::$name,
+            canonical: <$result>::canonical,
+        }),+];
+    };
+}

@@ -1,0 +1,81 @@
+//! Loops that lanes leave at different times, and what they carry out.
+
+use crate::arrays::TABLE;
+
+/// The first count from `start` at which the table has four bits in common with `key`.
+fn search(key: u32, start: u32) -> u32 {
+    let mut count = start;
+    while (TABLE[count as usize % 512] ^ key) & 15 != 0 {
+        count = count.wrapping_add(1);
+    }
+    count
+}
+
+cases!(
+    /// A uniform counter is read after the loop as its last value (llvm/llvm-project#203256).
+    fn counter_after_loop(a: u32, b: u32) -> u32 {
+        search(a, 0).wrapping_add(b)
+    }
+    /// The same, from a uniform start and into a product.
+    fn counter_times_lane(a: u32, b: u32) -> (u32, f32) {
+        let count = search(a, b);
+        (count.wrapping_mul(a), count as f32)
+    }
+    /// The same, of a uniform hash that each round changes.
+    fn hash_after_loop(a: u32, b: u32) -> u32 {
+        let (mut left, mut hash) = (a, b);
+        loop {
+            hash = hash.wrapping_mul(0x0100_0193) ^ 0x5bd1;
+            left >>= 3;
+            if left == 0 {
+                return hash ^ a;
+            }
+        }
+    }
+    /// The same in 64 bits, and in floats.
+    fn wide_state_after_loop(a: u32, b: u64, c: f32) -> (u64, f32) {
+        let (mut left, mut state, mut scale) = (a, b, c);
+        loop {
+            (state, scale) = (state.wrapping_mul(5) ^ 3, scale * 1.5);
+            left >>= 4;
+            if left == 0 {
+                return (state.wrapping_add(a as u64), scale + a as f32);
+            }
+        }
+    }
+    /// The same, of a uniform flag.
+    fn flag_after_loop(a: u32, b: u32) -> u32 {
+        let (mut left, mut state) = (a, b);
+        loop {
+            state = state.wrapping_mul(13).wrapping_add(7);
+            left >>= 2;
+            if left == 0 {
+                return if state & 8 == 0 { a } else { !b };
+            }
+        }
+    }
+    /// The same, of an address.
+    fn address_after_loop(a: u32) -> u32 {
+        let found = TABLE.iter().position(|entry| (entry ^ a) & 15 == 0);
+        found.map_or(0, |i| TABLE[(i + 1) % 512] ^ i as u32)
+    }
+    /// A value that changes on one of two back edges is lost on the other (llvm/llvm-project#210695).
+    fn value_on_one_back_edge(a: u32, b: u32) -> (u32, u32) {
+        let (mut bits, mut best, mut rises) = (a, 0, 0u32);
+        'rounds: loop {
+            loop {
+                if bits == 0 {
+                    break 'rounds;
+                }
+                let next = (bits ^ b).min(b) & 0xff;
+                rises = rises.wrapping_mul(3) + (next > best) as u32;
+                bits >>= 3;
+                if bits & 1 == 1 {
+                    best = next;
+                    break;
+                }
+            }
+        }
+        (best, rises)
+    }
+);
