@@ -1,11 +1,12 @@
 //! The cures for divergence and control flow.
 
 use super::calls_one_of;
+use super::helpers::Helpers;
 use crate::error::Result;
 use crate::veil::Veils;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use wavesmith_toolchain::llvm::Opcode::*;
-use wavesmith_toolchain::llvm::{Block, Builder, Function, Instruction, Linkage, Module, Value};
+use wavesmith_toolchain::llvm::{Block, Function, Instruction, Module, Value};
 
 /// A work-item id under a mask with low zeros is taken for uniform, even if the mask is not.
 pub(super) fn masked_id<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
@@ -17,10 +18,33 @@ pub(super) fn masked_id<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     }
 }
 
+/// A DPP move is merged into a subtraction or shift with reversed operands, where hardware takes the
+/// other operand from the other lane.
+pub(super) fn reversed_dpp<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    fn may_be_reversed(value: Value<'_>) -> bool {
+        value.users().into_iter().filter_map(Value::as_instruction).any(|user| {
+            match user.opcode() {
+                BitCast | Truncate | ZeroExtend | SignExtend | VectorMove => {
+                    may_be_reversed(user.value())
+                }
+                // The high half of a 64-bit value is shifted into place, which is no instruction.
+                ShiftLeft if user.operands()[1].as_int() == Some(32) => false,
+                Subtract | ShiftLeft | ShiftRight | SignedShiftRight => true,
+                _ => calls_one_of(user, &["usub.", "ssub."]),
+            }
+        })
+    }
+    if calls_one_of(instruction, &["amdgcn.update.dpp", "amdgcn.mov.dpp"])
+        && may_be_reversed(instruction.value())
+    {
+        veils.result(instruction);
+    }
+}
+
 /// The structuriser hoists a free instruction that feeds a phi out of an `else` block, and in nested
 /// branches then loses the value on some path. `llvm.expect` emits nothing, but is not free.
 pub(super) fn pin_phi_values(module: &mut Module) -> Result<()> {
-    let mut pins = BTreeMap::new();
+    let mut helpers = Helpers::default();
     for function in module.functions() {
         let else_blocks = else_blocks(function);
         for phi in function.blocks().into_iter().flat_map(Block::phis) {
@@ -29,26 +53,12 @@ pub(super) fn pin_phi_values(module: &mut Module) -> Result<()> {
                     && value.as_instruction().is_some_and(may_be_free)
                     && let Some(body) = through_expect(&value.ty().to_string())
                 {
-                    let (ty, fresh) = (value.ty(), format!("wavesmith.pin.{}", pins.len()));
-                    let (name, _) = pins.entry(ty.to_string()).or_insert((fresh, body));
-                    let pin = module.declare(name, ty, &[ty]);
-                    let pinned = Builder::before(from.terminator()).call(pin, &[value]);
-                    phi.set_operand(index, pinned.value());
+                    phi.set_operand(index, helpers.call(module, from.terminator(), &[value], body));
                 }
             }
         }
     }
-    if pins.is_empty() {
-        return Ok(());
-    }
-    let define = |(ty, (name, body)): (&String, &(String, String))| {
-        format!("define {ty} @{name}({ty}) alwaysinline {{\n{body}\nret {ty} %result\n}}\n")
-    };
-    module.link_text(&pins.iter().map(define).collect::<String>())?;
-    for pin in pins.values().filter_map(|(name, _)| module.function(name)) {
-        pin.set_linkage(Linkage::Internal);
-    }
-    Ok(module.run_passes("always-inline,globaldce")?)
+    helpers.inline(module)
 }
 
 /// The arms of branches that go on to one block, where another arm goes elsewhere.

@@ -1,9 +1,11 @@
 //! The cures for floats.
 
 use super::calls_one_of;
+use super::helpers::Helpers;
+use crate::error::Result;
 use crate::veil::Veils;
 use wavesmith_toolchain::llvm::Opcode::*;
-use wavesmith_toolchain::llvm::{Instruction, Value};
+use wavesmith_toolchain::llvm::{Instruction, Module, Value};
 
 fn is_min_or_max(instruction: Instruction<'_>) -> bool {
     calls_one_of(instruction, &["minnum.", "maxnum.", "minimum", "maximum"])
@@ -38,7 +40,8 @@ pub(super) fn select_nan<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     }
 }
 
-/// An f32 product that is stored as f16 becomes a fused multiply-add of +0, which loses a -0.
+/// An f32 product that is stored as f16 becomes a fused multiply-add of +0, which loses a -0,
+/// and one that was fused is rounded once instead of twice.
 pub(super) fn mixed_precision<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     if instruction.opcode() == FloatTruncate
         && instruction.value().ty().element().bits() == Some(16)
@@ -59,4 +62,67 @@ pub(super) fn atomic<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     if instruction.opcode() == AtomicUpdate && instruction.value().ty().float_bits().is_some() {
         veils.address(instruction);
     }
+}
+
+/// LLVM refines an f64 reciprocal twice, which leaves three pairs of significands 1 ulp low. This is
+/// the same sequence with a third step.
+pub(super) fn refine_divisions(module: &mut Module) -> Result<()> {
+    let is_wide_division = |it: &Instruction<'_>| {
+        it.opcode() == FloatDivide && it.value().ty().element().float_bits() == Some(64)
+    };
+    let mut helpers = Helpers::default();
+    let instructions = module.functions().into_iter().flat_map(|function| function.instructions());
+    for division in instructions.filter(is_wide_division) {
+        let body = match division.value().ty().vector_len() {
+            None => quotient("%0", "%1", "%result"),
+            Some(len) => quotients(len),
+        };
+        division.replace_with(helpers.call(module, division, &division.operands(), body));
+    }
+    helpers.inline(module)
+}
+
+/// IR that names `n / d` as `q`.
+fn quotient(n: &str, d: &str, q: &str) -> String {
+    let scale = format!("call {{ double, i1 }} @llvm.amdgcn.div.scale(double {n}, double {d}");
+    let refine = |step: u32| {
+        let (old, new) = (format!("{q}.r{step}"), format!("{q}.r{}", step + 1));
+        format!(
+            "{old}.error = call double @llvm.fma(double {q}.minus.d, double {old}, double 1.0)
+             {new} = call double @llvm.fma(double {old}, double {old}.error, double {old})\n"
+        )
+    };
+    format!(
+        "{q}.ds = {scale}, i1 false)
+         {q}.ns = {scale}, i1 true)
+         {q}.d = extractvalue {{ double, i1 }} {q}.ds, 0
+         {q}.n = extractvalue {{ double, i1 }} {q}.ns, 0
+         {q}.moved = extractvalue {{ double, i1 }} {q}.ns, 1
+         {q}.minus.d = fneg double {q}.d
+         {q}.r0 = call double @llvm.amdgcn.rcp(double {q}.d)
+         {}
+         {q}.near = fmul double {q}.n, {q}.r3
+         {q}.rest = call double @llvm.fma(double {q}.minus.d, double {q}.near, double {q}.n)
+         {q}.scaled = call double @llvm.amdgcn.div.fmas(double {q}.rest, double {q}.r3, double {q}.near, i1 {q}.moved)
+         {q} = call double @llvm.amdgcn.div.fixup(double {q}.scaled, double {d}, double {n})\n",
+        (0..3).map(refine).collect::<String>()
+    )
+}
+
+/// IR that divides each element of `%0` by that of `%1`.
+fn quotients(len: u32) -> String {
+    let ty = format!("<{len} x double>");
+    let element = |i: u32| {
+        let [n, d, q] = ["n", "d", "q"].map(|name| format!("%{name}{i}"));
+        let before = if i == 0 { "poison".into() } else { format!("%all{i}") };
+        let after = if i + 1 == len { "%result".into() } else { format!("%all{}", i + 1) };
+        format!(
+            "{n} = extractelement {ty} %0, i32 {i}
+             {d} = extractelement {ty} %1, i32 {i}
+             {}
+             {after} = insertelement {ty} {before}, double {q}, i32 {i}\n",
+            quotient(&n, &d, &q)
+        )
+    };
+    (0..len).map(element).collect()
 }

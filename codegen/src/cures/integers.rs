@@ -34,14 +34,15 @@ pub(super) fn division<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
 }
 
 /// A limb that is itself a sum is merged into the addition with carry, whose carry-out then counts
-/// both. Whatever uses a carry-out must not see what its limbs are.
+/// both. And a carry is lost between a uniform limb and one that is not. Whatever uses a carry-out
+/// must not see what its limbs are.
 pub(super) fn carry<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     const OVERFLOWING: [&str; 4] = ["uadd.", "usub.", "sadd.", "ssub."];
     let operands = instruction.operands();
     let uses_carry = match instruction.opcode() {
         Add | Subtract if width(operands[0]) > 64 => true,
         Add | Subtract => width(operands[0]) >= 32 && is_tested_for_overflow(instruction),
-        Call if calls_one_of(instruction, &["abs."]) => width(operands[0]) > 64,
+        Call if calls_one_of(instruction, &["abs.", "umul.", "smul."]) => width(operands[0]) > 64,
         Call => calls_one_of(instruction, &OVERFLOWING) && width(operands[0]) >= 32,
         _ => false,
     };

@@ -5,12 +5,13 @@
 
 mod control;
 mod floats;
+mod helpers;
 mod integers;
 
 use crate::error::Result;
 use crate::veil::Veils;
 use wavesmith_object::{Arch, Family};
-use wavesmith_toolchain::llvm::{Function, Instruction, Module};
+use wavesmith_toolchain::llvm::{Function, Instruction, Module, NO_STRENGTH_REDUCTION};
 
 /// How to steer around one kind of fault.
 #[derive(Debug)]
@@ -89,6 +90,9 @@ const TABLE: &[Cure] = &[
         "true16",
         Means::Features { families: &[Family::Rdna3], off: "-real-true16", unless: None },
     ),
+    cure("f64-division", Means::Pass(floats::refine_divisions)),
+    cure("strength-reduction", Means::Option(NO_STRENGTH_REDUCTION)),
+    cure("reversed-dpp", Means::Rewrite(control::reversed_dpp)),
     cure("uniformity", Means::Rewrite(control::masked_id)),
     cure("hoisting", Means::Pass(control::pin_phi_values)),
 ];

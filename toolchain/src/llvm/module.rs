@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::ffi::{CString, c_char};
 use std::ptr::null_mut;
+use std::sync::{Mutex, PoisonError};
 
 const AGGRESSIVE: u32 = 3;
 const POSITION_INDEPENDENT: u32 = 2;
@@ -202,6 +203,9 @@ impl Module {
     pub fn into_assembly(mut self) -> Result<Vec<u8>> {
         self.verify()?;
         llvm!(self, LLVMStripModuleDebugInfo(self.raw));
+        // LLVM counts the rewrites that it skips in a plain global.
+        static EMITTING: Mutex<()> = Mutex::new(());
+        let _alone = EMITTING.lock().unwrap_or_else(PoisonError::into_inner);
         let (machine, mut message, mut buffer) = (self.machine, null_mut(), null_mut());
         let failed = llvm!(
             self,
