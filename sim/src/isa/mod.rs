@@ -7,6 +7,7 @@ pub(crate) mod atomic;
 mod cross_lane;
 mod dpp;
 mod matrix;
+mod packed_constant;
 pub(crate) mod registers;
 pub(crate) mod scalar;
 mod special;

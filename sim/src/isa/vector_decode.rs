@@ -7,22 +7,23 @@ use super::syntax::{Operand, Place, Statement, bad};
 use super::table::{Mixed, TABLE, VectorEntry};
 use super::value::Type;
 use super::vector::{Destination, Field, Input, Parts, Rest, Source, VectorOp};
-use super::{Compute, Context, Decoded, unknown};
-use half::{bf16, f16};
+use super::{Compute, Context, Decoded, packed_constant, unknown};
 
 pub(super) fn decode(statement: &mut Statement<'_>, context: &Context) -> Decoded<Compute> {
     let compare = statement.name.strip_prefix("v_cmpx_").map(|rest| format!("v_cmp_{rest}"));
     let Some((entry, packed)) = TABLE.vector(compare.as_deref().unwrap_or(statement.name)) else {
         return unknown();
     };
+    statement.operands = packed_constant::expand(statement, context.generation());
     if packed {
         return decode_packed(statement, entry);
     }
-    let mut operands = with_packed_constants(statement);
+    let mut operands = statement.operands.clone();
     if compare.is_some() && context.generation() >= 10 {
         operands.insert(0, Operand::new(Place::Scalar { index: EXEC, count: 1 }));
     }
-    let mut parts = bind(entry, &operands, context.generation() >= 10)?;
+    let first_to_keep_halves = if statement.name == "v_sat_pk_u8_i16" { 11 } else { 10 };
+    let mut parts = bind(entry, &operands, context.generation() >= first_to_keep_halves)?;
     parts.writes_exec = compare.is_some();
     take_controls(statement, &mut parts)?;
     select_halves(statement, entry, &mut parts)?;
@@ -38,30 +39,12 @@ pub(super) fn decode(statement: &mut Statement<'_>, context: &Context) -> Decode
 }
 
 pub(super) fn decode_half_of_dual(half: &Statement<'_>) -> Decoded<VectorOp> {
+    // Dual issue treats constants alike on every generation that has it.
+    let operands = packed_constant::expand(half, 11);
     match TABLE.vector(&half.name.replacen("v_dual_", "v_", 1)) {
-        Some((entry, false)) => Ok(VectorOp::new(bind(entry, &with_packed_constants(half), true)?)),
+        Some((entry, false)) => Ok(VectorOp::new(bind(entry, &operands, true)?)),
         _ => unknown(),
     }
-}
-
-/// The operands. An inline float in a dot product or bf16 conversion is a 16-bit one.
-fn with_packed_constants(text: &Statement<'_>) -> Vec<Operand> {
-    let mut operands = text.operands.clone();
-    let is_bf16 = text.name.ends_with("_bf16");
-    if is_bf16 || text.name.contains("_dot2") && text.name.ends_with("_f16") {
-        let packed = if text.name.contains("_f32_") { 3 } else { 4 };
-        for operand in operands.iter_mut().take(packed) {
-            if let Place::Float(value) = operand.place {
-                let bits = if is_bf16 {
-                    bf16::from_f64(value).to_bits()
-                } else {
-                    f16::from_f64(value).to_bits()
-                };
-                operand.place = Place::Literal(bits.into());
-            }
-        }
-    }
-    operands
 }
 
 fn take_controls(text: &mut Statement<'_>, parts: &mut Parts) -> Decoded<()> {

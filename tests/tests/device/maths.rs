@@ -173,14 +173,8 @@ where
             for (&(x, y), got) in pairs.iter().zip(run(&module, function, &pairs)) {
                 let (got, expected): (f64, f64) = (got.cast(), evaluate(function, x, y).cast());
                 let either_zero = ["min", "max"].contains(&name) && got == expected;
-                // Dividing an `f64` by a significand of all ones ends in a tie that only the low
-                // bits of `v_rcp_f64` break, and no manual gives those.
-                let unknowable = name.ends_with("rsqrt")
-                    && x.cast::<f64>() == f64::MAX
-                    && got.next_up() == expected;
                 assert!(
-                    unknowable
-                        || got.to_bits() == expected.to_bits()
+                    got.to_bits() == expected.to_bits()
                         || got.is_nan() && expected.is_nan()
                         || either_zero,
                     "{name}({x:?}, {y:?}) is {got:e} on {}, and {expected:e} on the host",

@@ -4,6 +4,7 @@ mod abi;
 mod atomics;
 mod cross_lane;
 mod differential;
+mod division;
 mod examples;
 mod maths;
 mod matrix;

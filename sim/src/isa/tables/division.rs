@@ -1,15 +1,16 @@
-//! The three instructions around the Newton-Raphson steps of a correctly rounded division.
+//! The instructions around the Newton-Raphson steps of a division.
 //!
 //! The manuals' pseudocode does not give a right quotient as printed: it has one scale for
-//! `v_div_fmas` where both directions are needed. These follow its cases, with the scales that do.
+//! `v_div_fmas` where both directions are needed. These follow what AMD measured on RDNA 3 and 4.
 
-use super::ieee::{Float, ldexp, power_of_two};
+use super::ieee::{Float, fma_to_odd, frexp, ldexp, power_of_two, rough};
 use crate::isa::table::Table;
 use half::f16;
 
 pub(super) fn fill(t: &mut Table) {
-    t.v("v_div_scale_f32", |x: f32, d: f32, n: f32| scale(x, d, n, 96, 64)).ignores_mode();
-    t.v("v_div_scale_f64", |x: f64, d: f64, n: f64| scale(x, d, n, 768, 128)).ignores_mode();
+    t.v("v_div_scale_f32", |x: f32, d: f32, n: f32| scale(x, d, n, 96, 64));
+    t.v("v_div_scale_f64", |x: f64, d: f64, n: f64| scale(x, d, n, 768, 128));
+    t.v("v_rcp_f64", reciprocal_f64);
     t.v("v_div_fmas_f32", fmas_f32).ignores_mode();
     t.v("v_div_fmas_f64", fmas_f64).ignores_mode();
     t.v("v_div_fixup_f16", fixup::<f16>).keeps_high_half();
@@ -21,26 +22,42 @@ pub(super) fn fill(t: &mut Table) {
 /// Scales `value`, which is the denominator or the numerator, and says whether the quotient moved.
 #[inline(never)]
 fn scale<T: Float>(value: T, denominator: T, numerator: T, far: i32, step: i32) -> (T, bool) {
-    let (d, n) = (denominator.widen(), numerator.widen());
-    let is_tiny = |x: f64| x.abs() < power_of_two(1 - T::BIAS);
-    let only = |which: T, by| (if value == which { ldexp(value, by) } else { value }, true);
-    if d == 0.0 || n == 0.0 {
-        (T::narrow(f64::NAN), false)
-    } else if numerator.exponent() - denominator.exponent() >= far {
-        only(denominator, step)
+    let gap = numerator.exponent() - denominator.exponent();
+    let is_denominator = value.bits() == denominator.bits();
+    let ((of_denominator, of_numerator), moved) = if gap >= far {
+        ((step, 0), true)
     } else if denominator.exponent() == 0 {
-        (ldexp(value, step), false)
-    } else if is_tiny(1.0 / d) && is_tiny(n / d) {
-        only(denominator, -step)
-    } else if is_tiny(1.0 / d) {
-        (ldexp(value, -step), false)
-    } else if is_tiny(n / d) {
-        only(numerator, step)
+        ((step, step), false)
+    } else if denominator.exponent() >= 2 * T::BIAS - 1 {
+        if gap <= -far { ((-step, 0), true) } else { ((-step, -step), false) }
+    } else if gap <= -far {
+        ((0, step), true)
     } else if numerator.exponent() <= T::MANTISSA_BITS as i32 + 1 {
-        (ldexp(value, step), false)
+        ((step, step), false)
     } else {
-        (value, false)
+        ((0, 0), false)
+    };
+    if denominator.widen() == 0.0 || numerator.widen() == 0.0 {
+        return (T::narrow(-f64::NAN), moved);
     }
+    (ldexp(value, if is_denominator { of_denominator } else { of_numerator }), moved)
+}
+
+/// Next to a power of two the estimate decides how a quotient rounds, so there it is hardware's.
+#[inline(never)]
+fn reciprocal_f64(value: f64) -> f64 {
+    const ONES: u64 = (1 << 52) - 1;
+    /// The fraction's bits that the hardware's table does not read.
+    const UNREAD: u64 = (1 << 23) - 1;
+    let (mantissa, exponent) = frexp(value);
+    let estimate = match mantissa.to_bits() & ONES {
+        _ if value.is_nan() => return value.quiet(),
+        ONES => 1f64.next_up(),
+        fraction if fraction | UNREAD == ONES => f64::from_bits(0x3ff0_0000_0af8_0000),
+        1..=UNREAD => 2f64.next_down(),
+        _ => return rough(value.recip()),
+    };
+    ldexp(estimate.copysign(value), -exponent)
 }
 
 #[inline(always)]
@@ -49,7 +66,7 @@ fn fmas_f32(a: f32, b: f32, quotient: f32, scaled: bool) -> f32 {
         return a.mul_add(b, quotient);
     }
     let factor = power_of_two(if quotient.abs() >= 2.0 { 64 } else { -64 });
-    (f64::from(a).mul_add(b.into(), quotient.into()) * factor) as f32
+    (fma_to_odd(a, b, quotient) * factor) as f32
 }
 
 #[inline(always)]

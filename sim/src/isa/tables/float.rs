@@ -102,7 +102,6 @@ fn doubles(t: &mut Table) {
     t.v("v_fma_f64 v_fmac_f64", f64::mul_add).accumulates();
     t.v("v_ldexp_f64", ldexp::<f64>);
     t.v("v_frexp_exp_i32_f64", |a: f64| frexp(a).1);
-    t.v("v_rcp_f64", |a: f64| rough(a.recip()));
     t.v("v_sqrt_f64", |a: f64| rough(a.sqrt()));
     t.v("v_rsq_f64", |a: f64| rough(a.sqrt().recip()));
 }

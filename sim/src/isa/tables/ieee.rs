@@ -207,17 +207,22 @@ pub(super) fn fma_f16(a: f16, b: f16, c: f16) -> f16 {
 
 /// `a * b + c`, rounded once.
 pub(super) fn fma_to_f16(a: f32, b: f32, c: f32) -> f16 {
+    f16::narrow(fma_to_odd(a, b, c))
+}
+
+/// An f64 that rounds to a shorter format as the exact `a * b + c` would.
+pub(super) fn fma_to_odd(a: f32, b: f32, c: f32) -> f64 {
     let (product, addend) = (f64::from(a) * f64::from(b), f64::from(c));
     let sum = product + addend;
     let part = sum - product;
     let error = (product - (sum - part)) + (addend - part);
     let is_even = sum.to_bits() & 1 == 0;
-    f16::narrow(match error {
+    match error {
         _ if !is_even || !sum.is_finite() => sum,
         _ if error > 0.0 => sum.next_up(),
         _ if error < 0.0 => sum.next_down(),
         _ => sum,
-    })
+    }
 }
 
 #[inline(always)]
@@ -232,10 +237,13 @@ pub(super) fn mad<T: Float>(a: T, b: T, c: T) -> T {
     flush(T::narrow(product.widen() + flush(c).widen()))
 }
 
-/// Keeps 26 bits. The manuals promise about 23 of `v_rcp_f64` and its like, so code must refine them.
+/// Rounds to 26 bits. `v_rcp_f64` and its like are good to about 24, so code must refine them.
 #[inline(always)]
 pub(super) fn rough(value: f64) -> f64 {
-    if value.is_normal() { f64::from_bits(value.to_bits() >> 27 << 27) } else { value }
+    if !value.is_normal() {
+        return value;
+    }
+    f64::from_bits((value.to_bits() + (1 << 26)) >> 27 << 27).clamp(f64::MIN, f64::MAX)
 }
 
 /// An instruction that flushes denormal inputs and results in every mode.
