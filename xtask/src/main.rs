@@ -32,6 +32,12 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Compare random Rust kernels with the same Rust on the host; see `fuzz --help`
+    #[command(disable_help_flag = true)]
+    Fuzz {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Gather the GPU tests and the benchmarks in a folder, for a machine with no Rust
     Pack(pack::Pack),
     #[command(external_subcommand)]
@@ -104,6 +110,8 @@ fn main() -> ExitCode {
             }
             run(bench, arguments)
         }
+        Task::Fuzz { arguments } => prepare_core()
+            .and_then(|()| run(cargo(&["run", "--package", "wavesmith-generator"]), arguments)),
         Task::Other(arguments) => {
             run(cargo(&["run", "--quiet", "--package", "cargo-wavesmith"]), arguments)
         }

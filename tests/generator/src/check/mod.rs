@@ -1,0 +1,7 @@
+//! Running kernels on both sides, and comparing.
+
+pub(crate) mod batch;
+pub(crate) mod bench;
+mod data;
+pub(crate) mod launch;
+pub(crate) mod reference;
