@@ -57,6 +57,11 @@ impl Bitcode {
         Some(Self { object: object.clone(), cures, start: release.len() + off.len() + 2 })
     }
 
+    /// The same, to be compiled without `all` cures, or without those named between commas.
+    pub fn without_cures(self, list: &str) -> std::result::Result<Self, String> {
+        Ok(Self { cures: self.cures.without(list)?, ..self })
+    }
+
     /// The module with no other kernel than this one.
     fn module(&self, kernel: &str) -> Result<Module> {
         self.object.kernel(kernel)?;

@@ -55,7 +55,8 @@ impl Runner {
         case.modes.iter().filter_map(failure).collect()
     }
 
-    fn check(&mut self, case: &Case, mode: Mode) -> Result<(), String> {
+    /// Runs one kernel of `case`, and describes its first wrong answer.
+    pub fn check(&mut self, case: &Case, mode: Mode) -> Result<(), String> {
         let (groups, rows) = match mode {
             Mode::PerLane => (8, edges::rows(case, 8 * mode.answers())),
             Mode::Uniform | Mode::Mixed => {

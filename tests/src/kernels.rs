@@ -88,9 +88,13 @@ impl Scratch {
         self.folder.path()
     }
 
-    /// Builds it, sharing compiled dependencies with every other test.
+    /// Its builder, which shares compiled dependencies with every other test.
+    pub fn builder(&self, arch: Arch) -> Builder {
+        Builder::for_crate(self.path()).target_dir(target_dir()).out_dir(self.path()).archs([arch])
+    }
+
+    /// Builds it.
     pub fn build(&self, arch: Arch) -> Result<CodeObject, Error> {
-        let builder = Builder::for_crate(self.path()).target_dir(target_dir()).out_dir(self.path());
-        Ok(builder.archs([arch]).build()?.remove(0).object)
+        Ok(self.builder(arch).build()?.remove(0).object)
     }
 }

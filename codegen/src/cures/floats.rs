@@ -5,7 +5,7 @@ use super::helpers::Helpers;
 use crate::error::Result;
 use crate::veil::Veils;
 use wavesmith_toolchain::llvm::Opcode::*;
-use wavesmith_toolchain::llvm::{Instruction, Module, Value};
+use wavesmith_toolchain::llvm::{Builder, Instruction, Module, Value};
 
 fn is_min_or_max(instruction: Instruction<'_>) -> bool {
     calls_one_of(instruction, &["minnum.", "maxnum.", "minimum", "maximum"])
@@ -23,6 +23,23 @@ pub(super) fn clamp<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     };
     if is_min_or_max(instruction) && instruction.operands().into_iter().any(has_bound) {
         veils.operands(instruction, Value::is_constant);
+    }
+}
+
+/// The instructions give NaN for a signalling one, so their operands have to be made quiet. LLVM
+/// forgets that when it merges two into one of three operands.
+pub(super) fn signalling_nan<'m>(Veils(module): Veils<'m>, instruction: Instruction<'m>) {
+    let called = instruction.intrinsic().unwrap_or_default();
+    let Some(suffix) = called.strip_prefix("minnum.").or(called.strip_prefix("maxnum.")) else {
+        return;
+    };
+    let ty = instruction.value().ty();
+    let quieten = module.declare(&format!("llvm.canonicalize.{suffix}"), ty, &[ty]);
+    for (index, &operand) in instruction.operands()[..2].iter().enumerate() {
+        if !operand.is_constant() && !operand.as_instruction().is_some_and(is_min_or_max) {
+            let quiet = Builder::before(instruction).call(quieten, &[operand]);
+            instruction.set_operand(index, quiet.value());
+        }
     }
 }
 

@@ -23,11 +23,11 @@ pub(super) fn product<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
 }
 
 /// Operands known to be narrow are divided in f32, which has too few bits, or in a narrower type,
-/// where `MIN / -1` overflows. Types of up to 16 bits, and 32-bit constants, go other ways.
+/// where `MIN / -1` overflows. A constant divisor of up to 32 bits becomes a product instead.
 pub(super) fn division<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     if instruction.opcode() == Division {
         let divisor = instruction.operands()[1];
-        if width(divisor) > if divisor.is_constant() { 32 } else { 16 } {
+        if !divisor.is_constant() || width(divisor) > 32 {
             veils.operand(instruction, 0);
         }
     }

@@ -82,6 +82,7 @@ const TABLE: &[Cure] = &[
         },
     ),
     cure("clamp", Means::Rewrite(floats::clamp)),
+    cure("signalling-nan", Means::Rewrite(floats::signalling_nan)),
     cure("select-nan", Means::Rewrite(floats::select_nan)),
     cure("mixed-precision", Means::Rewrite(floats::mixed_precision)),
     cure("dot2-constant", Means::Rewrite(floats::dot2_constant)),

@@ -10,7 +10,6 @@ mod maths;
 mod matrix;
 mod reference;
 mod rocprim;
-mod workarounds;
 
 use std::{path::Path, process::Command};
 use wavesmith_object::Arch;

@@ -1,0 +1,120 @@
+//! Each cure is needed. When one of these fails under a new LLVM, that cure can go.
+
+use crate::samples::SAMPLES;
+use wavesmith::Device;
+use wavesmith_codegen::{Bitcode, Cure};
+use wavesmith_object::{Arch, CodeObject};
+use wavesmith_tests::cases::Runner;
+use wavesmith_tests::{code, kernels};
+
+/// What shows a fault.
+enum Witness {
+    /// A wrong result from a kernel of `tests/kernels/workarounds`.
+    Sample(&'static str),
+    /// A wrong result from a case of `tests/kernels/reports`, in some mode.
+    Report(&'static str),
+    /// An instruction that is wrong only on hardware, in a kernel of `tests/kernels/workarounds`.
+    Instruction(&'static str, fn(&str) -> bool),
+}
+use Witness::*;
+
+const WITNESSES: &[(&str, Arch, Witness)] = &[
+    ("byte-product", Arch::GFX942, Sample("blend")),
+    ("byte-product", Arch::GFX1100, Sample("dots_beside_blend")),
+    ("masked-product", Arch::GFX942, Sample("run_masked_product")),
+    ("division", Arch::GFX942, Sample("bucket")),
+    ("division", Arch::GFX1100, Sample("widened")),
+    ("carry", Arch::GFX942, Sample("carry_out")),
+    ("carry", Arch::GFX950, Report("uniform_carry_into_lanes")),
+    ("wide-or", Arch::GFX942, Sample("or_ones")),
+    ("sign-bytes", Arch::GFX950, Report("permute_sign_bytes")),
+    ("narrow-count", Arch::GFX942, Sample("run_narrow_count")),
+    ("sdwa", Arch::GFX942, Sample("shift_i16")),
+    ("truth-table", Arch::GFX950, Report("shared_term_of_xor")),
+    ("shift-pack", Arch::GFX950, Sample("shift_pack")),
+    ("clamp", Arch::GFX1100, Sample("clamp_abs")),
+    ("signalling-nan", Arch::GFX950, Report("minimum_of_maximum")),
+    ("select-nan", Arch::GFX942, Sample("select_nan")),
+    ("mixed-precision", Arch::GFX942, Sample("f16_negative_zero")),
+    ("dot2-constant", Arch::GFX1100, Sample("dot_with_constant")),
+    ("float-atomic", Arch::GFX942, Sample("atomic_add_f32")),
+    ("true16", Arch::GFX1100, Sample("run_half_sign")),
+    ("f64-division", Arch::GFX1100, Sample("divide_f64")),
+    ("strength-reduction", Arch::GFX942, Sample("sort")),
+    ("reversed-dpp", Arch::GFX942, Instruction("differences", is_reversed_dpp)),
+    ("uniformity", Arch::GFX942, Sample("masked_id")),
+    ("hoisting", Arch::GFX942, Sample("run_nested_branches")),
+];
+
+fn is_reversed_dpp(instruction: &str) -> bool {
+    instruction
+        .split(' ')
+        .next()
+        .is_some_and(|name| name.contains("rev_") && name.ends_with("_dpp"))
+}
+
+/// One kernel of a crate, compiled again without the cures named in `off`.
+pub(crate) fn rebuilt(name: &str, arch: Arch, kernel: &str, off: &str) -> CodeObject {
+    let bitcode = Bitcode::of(&kernels::object(name, arch)).unwrap();
+    bitcode.without_cures(off).unwrap().literal(kernel, 0).unwrap()
+}
+
+impl Witness {
+    fn shows_fault(&self, arch: Arch, off: &str) -> bool {
+        match *self {
+            Sample(name) => {
+                let (_, check) = SAMPLES.iter().find(|sample| sample.0 == name).unwrap();
+                let (gpu, object) =
+                    (Device::simulator(arch), rebuilt("workarounds", arch, name, off));
+                // SAFETY: the simulator checks every access, whatever the code does.
+                check(&unsafe { gpu.unwrap().load_object(object) }.unwrap()).is_err()
+            }
+            Report(name) => {
+                let case = reports_kernels::all().find(|case| case.name == name).unwrap();
+                case.modes.iter().any(|&mode| {
+                    let object =
+                        rebuilt("reports", arch, &format!("{name}_{}", mode as usize), off);
+                    Runner::new(object).check(case, mode).is_err()
+                })
+            }
+            Instruction(kernel, is_wrong) => {
+                let object = rebuilt("workarounds", arch, kernel, off);
+                code::disassemble(&object, kernel).iter().any(|text| is_wrong(text))
+            }
+        }
+    }
+}
+
+#[test]
+fn each_fault_shows_without_its_cure_and_only_then() {
+    if kernels::on_hardware() {
+        // A miscompiled kernel could do anything to a real GPU.
+        return drop(wavesmith_tests::tools::skip::<()>("the simulator", "leave out `--device`"));
+    }
+    let surprise = |(cure, arch, witness): &(&str, Arch, Witness)| match [cure, ""]
+        .map(|off| witness.shows_fault(*arch, off))
+    {
+        [true, false] => None,
+        [false, false] => Some(format!("`{cure}` is not needed on {arch}")),
+        [_, true] => Some(format!("`{cure}` does not cure on {arch}")),
+    };
+    let surprises: Vec<_> = WITNESSES.iter().filter_map(surprise).collect();
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+}
+
+#[test]
+fn each_cure_has_a_witness_and_a_row_in_the_manual() {
+    let manual = std::fs::read_to_string(wavesmith_tests::repository("docs/compiler.md")).unwrap();
+    for Cure { name, .. } in Cure::all() {
+        assert!(WITNESSES.iter().any(|witness| witness.0 == *name), "`{name}` has no witness");
+        assert!(manual.contains(&format!("\n| `{name}` |")), "`{name}` is not in the manual");
+    }
+}
+
+#[test]
+fn an_unknown_cure_is_refused_with_the_known_ones() {
+    let folder = wavesmith_tests::repository("tests/kernels/workarounds");
+    let builder = wavesmith_builder::Builder::for_crate(folder).archs([Arch::GFX942]);
+    let message = builder.without_cures(["divison"]).build().unwrap_err().to_string();
+    assert!(message.contains("`divison`") && message.contains(",division,"), "{message}");
+}
