@@ -1,7 +1,7 @@
 //! Runs the cases of `tests/kernels/reports`, and compares their answers with the host's.
 
 use crate::{edges, kernels};
-use reports_kernels::{Answer, Case, Mode, Row};
+use reports_kernels::{Answer, Case, Mode, ROWS, Row};
 use std::fmt;
 use wavesmith::{Argument, Grid, Module};
 use wavesmith_object::{Arch, CodeObject};
@@ -56,12 +56,8 @@ impl Runner {
     }
 
     fn check(&mut self, case: &Case, mode: Mode) -> Result<(), String> {
-        let (groups, rows) = match mode {
-            Mode::PerLane => (8, edges::rows(case, 8 * mode.answers())),
-            Mode::Uniform | Mode::Mixed => {
-                (128, edges::rows(case, 128 + reports_kernels::WORKGROUP))
-            }
-        };
+        let rows = edges::rows(case);
+        let groups = (ROWS / mode.answers()).min(128);
         let answers = self.launch(case, mode, &rows, groups).map_err(|error| {
             // A device stays failed after a fault.
             *self = Self::new(self.object.clone());
@@ -69,9 +65,9 @@ impl Runner {
         })?;
         let mut wrong = answers.iter().enumerate().filter_map(|(i, &answer)| {
             let (group, id) = (i / mode.answers(), i % mode.answers());
-            let row = mode.operands(&rows, group, id).expect("there is a row for each answer");
+            let row = mode.operands(&rows, group, id);
             let [answer, expected] = [answer, (case.expected)(row, id as u32)].map(case.canonical);
-            (answer != expected).then_some((row, answer, expected))
+            (answer != expected).then_some((row.map(|word| *word), answer, expected))
         });
         let Some((row, answer, expected)) = wrong.next() else { return Ok(()) };
         let (operands, count) = (&row[..case.operands.len()], 1 + wrong.count());
@@ -89,11 +85,11 @@ impl Runner {
         groups: usize,
     ) -> wavesmith::Result<Vec<Answer>> {
         let rows = self.module.device().upload(rows)?;
-        let mut out = self.module.device().zeros::<Answer>(groups * mode.answers())?;
+        let mut out = self.module.device().zeros::<Answer>(ROWS)?;
         let arguments = [Argument::memory(&rows), Argument::memory_mut(&mut out)];
         let kernel = format!("{}_{}", case.name, mode as usize);
         // SAFETY: these are the parameters of every kernel in the crate, and all are safe code.
         unsafe { self.module.launch_by_name(&kernel, Grid::workgroups(groups), &arguments) }?;
-        out.download()
+        Ok(out.download()?[..groups * mode.answers()].to_vec())
     }
 }

@@ -1,13 +1,13 @@
 //! Seeded operands that favour the edges of their types.
 
 use fastrand::Rng;
-use reports_kernels::{Case, Kind, Row};
+use reports_kernels::{Case, Kind, ROWS, Row};
 
 /// The inputs that `case` lists, and then random ones.
-pub(crate) fn rows(case: &Case, count: usize) -> Vec<Row> {
+pub(crate) fn rows(case: &Case) -> [Row; ROWS] {
     let (mut rows, mut rng) = (Vec::new(), Rng::with_seed(1));
     (case.inputs)(&mut |row| rows.push(row));
-    rows.resize_with(count, || {
+    rows.resize_with(ROWS, || {
         let mut row = Row::default();
         for (word, &kind) in row.iter_mut().zip(case.operands) {
             *word = match kind {
@@ -17,7 +17,7 @@ pub(crate) fn rows(case: &Case, count: usize) -> Vec<Row> {
         }
         row
     });
-    rows
+    std::array::from_fn(|i| rows[i])
 }
 
 fn integer(rng: &mut Rng, bits: u32) -> u64 {

@@ -1,7 +1,8 @@
 //! Atomics on one address, which LLVM merges into one for each wave (llvm/llvm-project#223608).
 
+use crate::case::WORKGROUP;
 use crate::operand::{Answer, Operand, Outcome, Row};
-use crate::{Case, Mode, WORKGROUP};
+use crate::{Case, Mode};
 use wavesmith_device::prelude::*;
 
 /// Makes cases in which every work-item changes a total by the same value, in any order.
@@ -11,16 +12,15 @@ macro_rules! atomics {
             $(#[doc = $doc])+
             #[kernel(workgroup = 128, MODE = [1])]
             pub fn $name<const MODE: usize>(rows: &[Row], out: &[Slot<Answer>]) {
-                Mode::ALL[MODE].run(rows, out, |[start, value, ..], id| {
-                    let total = lds!($type);
-                    if id == 0 {
-                        total.set(Operand::from_word(start, id));
-                    }
-                    workgroup::barrier();
-                    total.atomic().$method(Operand::from_word(value, id), Relaxed);
-                    workgroup::barrier();
-                    total.get().to_answer()
-                });
+                let Some([start, value, ..]) = rows.get(workgroup::id().x) else { return };
+                let total = lds!($type);
+                if work_item::rank() == 0 {
+                    total.set(Operand::load(start, 0));
+                }
+                workgroup::barrier();
+                total.atomic().$method(Operand::load(value, 0), Relaxed);
+                workgroup::barrier();
+                Mode::ALL[MODE].run(rows, out, |_, _| total.get());
             }
         )+
 
@@ -30,7 +30,7 @@ macro_rules! atomics {
             operands: &[<$type>::KIND; 2],
             inputs: |each| each(crate::operand::row::<2>($input.map(<$type>::to_word))),
             expected: |[start, value, ..], id| {
-                let [start, value] = [start, value].map(|word| <$type>::from_word(word, id));
+                let [start, value] = [start, value].map(|word| <$type>::load(word, id));
                 [value; WORKGROUP].into_iter().fold(start, $step).to_answer()
             },
             canonical: <$type>::canonical,

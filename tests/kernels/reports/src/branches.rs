@@ -60,4 +60,11 @@ cases!(
         };
         x * a
     }
+    /// A uniform float comparison decides a choice and then a branch (llvm/llvm-project#215829).
+    fn choose_then_branch_on_double(a: f64, b: f64, c: u32, d: u32) -> u32 {
+        let less = a < b;
+        let chosen = if less { c ^ 5 } else { d.rotate_left(3) };
+        let stirred = if less { crate::arrays::TABLE[chosen as usize % 512] } else { chosen };
+        stirred.wrapping_mul(chosen)
+    }
 );

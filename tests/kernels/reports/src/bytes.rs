@@ -3,12 +3,12 @@
 cases!(
     /// A permute takes copies of the sign for bytes of the operand (llvm/llvm-project#198708).
     fn permute_sign_bytes(a: i32, b: u32) -> u32 {
-        ((a >> 24) as u32 & 0x00ff_00ff) | (b & 0xff00_ff00)
+        (a.wrapping_mul(5) >> 24) as u32 | b << 8
     }
     /// The same, with one byte from above the shift.
     fn permute_one_sign_byte(a: i32, b: u32) -> u32 {
-        let [x, y] = [(a >> 16) as u32, b].map(u32::to_le_bytes);
-        u32::from_le_bytes([y[1], x[2], y[0], x[0]])
+        let [x, y] = [(a.wrapping_mul(5) >> 8) as u32, b].map(u32::to_le_bytes);
+        u32::from_le_bytes([x[3], y[2], y[0], x[0]])
     }
     /// The same, of a 16-bit shift.
     fn permute_sign_of_half(a: i16, b: u32) -> u32 {
@@ -22,11 +22,11 @@ cases!(
     }
     /// The same, of a 64-bit shift.
     fn permute_sign_of_i64(a: i64, b: u32) -> u32 {
-        ((a >> 48) as u32 & 0xffff_ff00) | b >> 24
+        (a.wrapping_mul(5) >> 56) as u32 | b.swap_bytes() & !0xff
     }
     /// The same, under a funnel shift.
     fn funnel_of_sign_bytes(a: i32, b: i32) -> u32 {
-        ((a >> 16) as u32) << 8 | ((b >> 8) as u32) >> 24
+        ((a.wrapping_mul(5) >> 16) as u32) << 8 | ((b.wrapping_mul(3) >> 8) as u32) >> 24
     }
     /// The same, under a byte swap.
     fn swap_of_sign_bytes(a: i32, b: u32) -> u32 {
@@ -43,15 +43,15 @@ cases!(
     }
     /// A 16-bit arithmetic shift is taken to extend to 32 bits (llvm/llvm-project#198491).
     fn half_shift_then_xor(a: i16, b: u32) -> u32 {
-        (a >> 8) as u16 as u32 ^ b
+        (a.wrapping_mul(5) >> 8) as u16 as u32 ^ b
     }
     /// The same, into a conversion.
     fn half_shift_to_float(a: i16) -> f32 {
-        (a >> 8) as u16 as f32
+        (a.wrapping_add(9) >> 8) as u16 as f32
     }
     /// The same, into a comparison and a product.
     fn half_shift_compared(a: i16, b: u32, c: u16) -> (u8, u32) {
-        let wide = (a >> 8) as u16 as u32;
+        let wide = (a.wrapping_add(9) >> 8) as u16 as u32;
         ((wide < b) as u8, wide * c as u32)
     }
     /// A selection of a selection (llvm/llvm-project#218512).

@@ -8,8 +8,9 @@ cases!(
     /// The borrow of an inner subtraction leaks out (llvm/llvm-project#204362).
     #[inputs((0, 1, 0, 0), (1, 2, 5, 3))]
     fn borrow_out(a: u32, b: u32, c: u32, d: u32) -> (u64, u8) {
-        let (difference, borrow) = join(a.wrapping_sub(b), c).overflowing_sub(d as u64);
-        (difference, borrow as u8)
+        let wide = join(a.wrapping_sub(b), c);
+        let difference = wide.wrapping_sub(d as u64);
+        (difference, (difference > wide) as u8)
     }
     /// The same carry, found by a comparison.
     #[inputs((u32::MAX, 2, 0, 0))]
@@ -65,5 +66,22 @@ cases!(
     /// Absolute differences of narrow values.
     fn narrow_absolute_differences(a: i16, b: i16, c: u16) -> (u16, u16) {
         ((a as u16).abs_diff(b as u16).wrapping_add(c), a.abs_diff(b).wrapping_add(c))
+    }
+    /// A uniform borrow feeds a per-lane limb.
+    fn uniform_borrow_into_lanes(a: u64, b: u64, c: u64) -> u128 {
+        ((a as u128) << 64 | b as u128).wrapping_sub(c as u128)
+    }
+    /// A per-lane carry feeds a uniform limb.
+    fn lane_carry_into_uniform(a: u64, b: u64, c: u64, d: u64) -> u128 {
+        ((b as u128) << 64 | a as u128).wrapping_add((c as u128) << 64 | d as u128)
+    }
+    /// A uniform carry feeds a per-lane limb of 32 bits.
+    fn uniform_carry_into_word(a: u32, b: u32, c: u32) -> (u32, u32) {
+        let (low, carry) = b.overflowing_add(c);
+        (low, a.wrapping_add(carry as u32))
+    }
+    /// A product of 128 bits adds uniform and per-lane parts.
+    fn product_of_mixed_limbs(a: u64, b: u64, c: u64, d: u64) -> u128 {
+        ((a as u128) << 64 | b as u128).wrapping_mul(c as u128).wrapping_add(d as u128)
     }
 );

@@ -1,10 +1,13 @@
 //! What a case is, and the macro that makes one of a function.
 
-use crate::operand::{Answer, Kind, Row};
+use crate::operand::{Answer, Kind, Operands, Outcome, Row};
 use wavesmith_device::prelude::*;
 
 /// The size of every kernel's workgroup: more than a wave.
-pub const WORKGROUP: usize = 128;
+pub(crate) const WORKGROUP: usize = 128;
+
+/// How many rows a kernel takes, and the most answers that it gives.
+pub const ROWS: usize = 1024;
 
 /// Which operands differ between the lanes of a wave. LLVM folds and selects by that.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,25 +34,29 @@ impl Mode {
 
     /// The operands of work-item `id` of workgroup `group`.
     #[inline]
-    pub fn operands(self, rows: &[Row], group: usize, id: usize) -> Option<Row> {
-        match self {
-            Self::PerLane => rows.get(group * WORKGROUP + id).copied(),
-            Self::Uniform => rows.get(group).copied(),
-            Self::Mixed => {
-                let ([first, ..], [_, b, c, d]) = (*rows.get(group + id)?, *rows.get(group)?);
-                Some([first, b, c, d])
-            }
-        }
+    pub fn operands(self, rows: &[Row; ROWS], group: usize, id: usize) -> Operands<'_> {
+        let (first, others) = match self {
+            Self::PerLane => (group * WORKGROUP + id, group * WORKGROUP + id),
+            Self::Uniform => (group, group),
+            Self::Mixed => (group + id, group),
+        };
+        let [_, b, c, d] = &rows[others % ROWS];
+        [&rows[first % ROWS][0], b, c, d]
     }
 
-    /// The body of a kernel.
+    /// The body of a kernel. No branch follows `case`, for LLVM to sink half of a pattern into.
     #[inline]
-    pub(crate) fn run(self, rows: &[Row], out: &[Slot<Answer>], case: impl Fn(Row, u32) -> Answer) {
+    pub(crate) fn run<T: Outcome>(
+        self,
+        rows: &[Row],
+        out: &[Slot<Answer>],
+        case: impl Fn(Operands<'_>, u32) -> T,
+    ) {
         let (group, id) = (workgroup::id().x, work_item::id().x);
-        let Some(row) = self.operands(rows, group, id) else { return };
-        let answer = case(row, id as u32);
-        if let Some(out) = out.get(group * self.answers() + id).filter(|_| id < self.answers()) {
-            out.set(answer);
+        let Some(rows) = rows.first_chunk() else { return };
+        if out.len() >= ROWS && id < self.answers() {
+            case(self.operands(rows, group, id), id as u32)
+                .store(&out[(group * self.answers() + id) % ROWS]);
         }
     }
 }
@@ -66,7 +73,7 @@ pub struct Case {
     /// Lists the inputs that are known or likely to show the fault.
     pub inputs: fn(&mut dyn FnMut(Row)),
     /// The answer for some operands and a work-item's id.
-    pub expected: fn(Row, u32) -> Answer,
+    pub expected: fn(Operands<'_>, u32) -> Answer,
     /// Removes from an answer what Rust leaves open, such as the payload of a NaN.
     pub canonical: fn(Answer) -> Answer,
 }
@@ -86,11 +93,11 @@ macro_rules! cases {
             use super::*;
             $(
                 #[inline]
-                pub(super) fn $name(row: Row, id: u32) -> Answer {
+                pub(super) fn $name(operands: $crate::Operands<'_>, id: u32) -> $result {
                     #[inline]
                     fn typed($($operand: $type),+) -> $result $body
-                    let [$($operand,)+ ..] = row;
-                    typed($(Operand::from_word($operand, id)),+).to_answer()
+                    let [$($operand,)+ ..] = operands;
+                    typed($(Operand::load($operand, id)),+)
                 }
             )+
         }
@@ -112,7 +119,7 @@ macro_rules! cases {
                     |$($operand: $type),+| _each($crate::operand::row([$($operand.to_word()),+]));
                 $($(_add $input;)+)?
             },
-            expected: functions::$name,
+            expected: |operands, id| functions::$name(operands, id).to_answer(),
             canonical: <$result>::canonical,
         }),+];
     };

@@ -6,11 +6,11 @@
 use crate::operand::EitherZero;
 
 cases!(
-    /// A maximum with one negated side is taken for a plain clamp (llvm/llvm-project#224517).
-    #[inputs((-0.25, 2.0))]
-    fn clamp_of_negation(a: f32, b: f32) -> EitherZero<f32> {
-        let x = a * b;
-        EitherZero(x.max(-x).max(0.0).min(1.0))
+    /// A maximum with a magnitude on one side is taken for a plain clamp (llvm/llvm-project#224517).
+    #[inputs((-0.25, -0.5))]
+    fn clamp_of_magnitude(a: f32, b: f32) -> EitherZero<f32> {
+        let x = a + b;
+        EitherZero(x.abs().max(x).max(0.0).min(1.0))
     }
     /// The same in `f64`.
     #[inputs((-0.25, -0.125))]
@@ -44,8 +44,8 @@ cases!(
     fn median_of_floats(a: f32, b: f32, c: f32) -> EitherZero<f32> {
         EitherZero(a.min(b).max(a.max(b).min(c)))
     }
-    /// A minimum of a maximum is one instruction since gfx11.
-    fn minimum_of_maximum(a: f32, b: f32, c: f32, d: f32) -> EitherZero<f32> {
+    /// A maximum of three does not quieten a signalling NaN first.
+    fn maximum_of_three_mixed(a: f32, b: f32, c: f32, d: f32) -> EitherZero<f32> {
         EitherZero((-a.max(b).min(c)).max(d).max(a))
     }
     /// The compared value replaces the constant, though it may be NaN (llvm/llvm-project#213029).
@@ -109,5 +109,24 @@ cases!(
     /// Square roots and roundings are expanded too.
     fn root_and_round(a: f32, b: f64) -> (f32, f64) {
         (Float::sqrt(a), Float::round(b))
+    }
+    /// The plainest maximum and minimum of three, with a signalling NaN.
+    #[inputs((1.0, 2.0, f32::from_bits(0x7f80_0001)))]
+    fn extremes_of_three(a: f32, b: f32, c: f32) -> (f32, f32) {
+        (a.max(b).max(c) + 0.0, c.min(a.min(b)) + 0.0)
+    }
+    /// A minimum of a maximum, which is one instruction since gfx11.
+    fn minimum_of_maximum(a: f32, b: f32, c: f32) -> EitherZero<f32> {
+        EitherZero(a.max(b).min(c))
+    }
+    /// A maximum of a choice or a copied sign, either of which passes a signalling NaN on.
+    fn maximum_of_passed_on(a: f32, b: f32, c: f64) -> (f32, f64) {
+        ((if b > 1.0 { a } else { 3.0 }).max(2.0), c.copysign(b as f64).max(2.0))
+    }
+    /// A median whose negation folds into its user.
+    #[inputs((f32::NAN, 1.0))]
+    fn median_negated_twice(a: f32, b: f32) -> f32 {
+        let x = (-a * b).max(-8.0).min(4.0);
+        Float::floor(-x)
     }
 );

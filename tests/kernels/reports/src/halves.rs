@@ -28,9 +28,9 @@ cases!(
         (a.to_f32() - b, b - c.to_f32())
     }
     /// A mixed `fma` rounds to `f32` first (llvm/llvm-project#219723).
-    #[inputs((1e-10, 1e-10, 1.000_488_3))]
+    #[inputs((-1e-10, 1e-10, 1.000_488_3))]
     fn fused_then_rounded(a: f32, b: f32, c: f32) -> f16 {
-        f16::from_f32(-Number::mul_add(a, b.abs(), c))
+        f16::from_f32(Number::mul_add(-a, b.abs(), c))
     }
     /// The sign of an `f32` is not that of its low half (llvm/llvm-project#223535).
     fn halves_of_negated_word(a: u32, b: f32, c: f32) -> (f32, f32) {
@@ -41,7 +41,7 @@ cases!(
     #[inputs((f16::from_f32(-0.25), f16::ONE))]
     fn clamp_of_half_magnitude(a: f16, b: f16) -> EitherZero<f16> {
         let x = a * b;
-        EitherZero(Float::min(Float::max(Float::max(x, -x), f16::ZERO), f16::ONE))
+        EitherZero(Float::min(Float::max(Float::max(x, Float::abs(x)), f16::ZERO), f16::ONE))
     }
     /// A choice on an ordered comparison (llvm/llvm-project#213029).
     #[inputs((f16::NAN, f16::ONE))]

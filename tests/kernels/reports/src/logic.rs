@@ -4,7 +4,7 @@ cases!(
     /// gfx950's truth table is wrong where both sides share a term (llvm/llvm-project#198556).
     fn shared_term_of_xor(a: u32, b: u32, c: u32) -> u32 {
         let t = a ^ b;
-        (t & c) ^ (t | a)
+        (t | c) ^ (t & a) ^ (c & b)
     }
     /// The same, with a shared `and`.
     fn shared_term_of_and(a: u32, b: u32, c: u32) -> u32 {
@@ -19,7 +19,7 @@ cases!(
     /// The same, in 16 bits.
     fn shared_term_of_halves(a: u16, b: u16, c: u16) -> u16 {
         let t = a ^ b;
-        (t | c) ^ (t & a).wrapping_add(0) ^ (c & b)
+        (t | c) ^ (t & a) ^ (c & b)
     }
     /// A full adder and the majority function of SHA-2.
     fn full_adder(a: u32, b: u32, c: u32) -> (u32, u32) {
@@ -69,5 +69,16 @@ cases!(
     /// Integer operations on the sign bit become modifiers of a choice.
     fn choose_with_sign_flipped(a: u32, b: u64, c: u32) -> (u32, u64) {
         (if c > 3 { a ^ 1 << 31 } else { c | 1 << 31 }, (if a > c { b } else { !b >> 1 }) ^ 1 << 63)
+    }
+    /// A truth table over two shared terms.
+    fn two_shared_terms(a: u32, b: u32, c: u32) -> u32 {
+        let (s, t) = (a & c, b ^ c);
+        (s | t) & (s ^ b) ^ t
+    }
+    /// The same, with a term that is needed afterwards.
+    fn shared_term_kept(a: u32, b: u32, c: u32) -> (u32, u32) {
+        let t = a | b;
+        let u = t ^ c;
+        (u & a | t & c, u)
     }
 );

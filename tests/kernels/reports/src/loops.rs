@@ -78,4 +78,48 @@ cases!(
         }
         (best, rises)
     }
+    /// The low half of a uniform 64-bit counter, cut inside the loop (llvm/llvm-project#203256).
+    fn half_of_counter_after_loop(a: u32, b: u64) -> u32 {
+        let mut state = b;
+        loop {
+            state = state.wrapping_mul(5).wrapping_add(1);
+            let low = state as u32;
+            if (low ^ a) & 7 == 0 {
+                return low.wrapping_add(a);
+            }
+        }
+    }
+    /// The same of the high half, and of the whole.
+    fn whole_counter_after_loop(a: u32, b: u64) -> (u32, u64) {
+        let mut state = b;
+        loop {
+            state = state.wrapping_add(0x1_0000_0001);
+            let high = (state >> 32) as u32;
+            if (high ^ a) & 7 == 0 {
+                return (high.wrapping_mul(a), state ^ a as u64);
+            }
+        }
+    }
+    /// The same, of one of a pair of uniform loads.
+    fn entry_after_loop(a: u32) -> u32 {
+        let mut i = 0;
+        loop {
+            let (key, value) = (TABLE[i % 256], TABLE[i % 256 + 1]);
+            if (key ^ a) & 15 == 0 || value == a {
+                return value.wrapping_sub(a);
+            }
+            i += 1;
+        }
+    }
+    /// The same, of a uniform float made of bits.
+    fn float_after_loop(a: u32, b: u32) -> f32 {
+        let mut count = b;
+        loop {
+            count = count.wrapping_add(1);
+            let scale = f32::from_bits(count & 0x3fff_ffff);
+            if (scale.to_bits() ^ a) & 7 == 0 {
+                return scale * a as f32;
+            }
+        }
+    }
 );

@@ -1,9 +1,15 @@
-//! How operands and results of any type travel as 64-bit words.
+//! How operands and results of any type travel in 64-bit words.
+//!
+//! Kernels load and store them as their own types. Were they cut from words and widened again,
+//! LLVM would do the arithmetic in 64 bits, and miss the folds that the cases aim at.
 
 use wavesmith_device::prelude::*;
 
 /// The operands of one call, each in the low bits of a word.
 pub type Row = [u64; 4];
+
+/// Where the operands of one call are.
+pub type Operands<'a> = [&'a u64; 4];
 
 /// The result of one call.
 pub type Answer = [u64; 2];
@@ -26,10 +32,18 @@ pub(crate) fn row<const N: usize>(words: [u64; N]) -> Row {
     core::array::from_fn(|i| words.get(i).copied().unwrap_or(0))
 }
 
-pub(crate) trait Operand: Copy {
+pub(crate) trait Operand: Pod {
     const KIND: Kind;
-    fn from_word(word: u64, id: u32) -> Self;
-    fn to_word(self) -> u64;
+
+    fn load(word: &u64, _id: u32) -> Self {
+        bytemuck::cast_slice(core::slice::from_ref(word))[0]
+    }
+
+    fn to_word(self) -> u64 {
+        let mut word = [0];
+        bytemuck::cast_slice_mut(&mut word)[0] = self;
+        word[0]
+    }
 
     fn canonical_word(word: u64) -> u64 {
         word
@@ -37,61 +51,42 @@ pub(crate) trait Operand: Copy {
 }
 
 macro_rules! integers {
-    ($($type:ty: $unsigned:ty),*) => {$(
+    ($($type:ty),*) => {$(
         impl Operand for $type {
             const KIND: Kind = Kind::Integer(Self::BITS);
-
-            fn from_word(word: u64, _: u32) -> Self {
-                word as Self
-            }
-
-            fn to_word(self) -> u64 {
-                self as $unsigned as u64
-            }
         }
     )*};
 }
-integers!(u8: u8, u16: u16, u32: u32, u64: u64, i8: u8, i16: u16, i32: u32, i64: u64);
+integers!(u8, u16, u32, u64, i8, i16, i32, i64);
 
 macro_rules! floats {
-    ($($type:ty: $bits:ty, $exponent:literal, $fraction:literal;)*) => {$(
+    ($($type:ty: $exponent:literal, $fraction:literal;)*) => {$(
         impl Operand for $type {
             const KIND: Kind = Kind::Float { exponent: $exponent, fraction: $fraction };
 
-            fn from_word(word: u64, _: u32) -> Self {
-                Self::from_bits(word as $bits)
-            }
-
-            fn to_word(self) -> u64 {
-                self.to_bits() as u64
-            }
-
             fn canonical_word(word: u64) -> u64 {
-                if Self::from_word(word, 0).is_nan() { Self::NAN.to_word() } else { word }
+                if Self::load(&word, 0).is_nan() { Self::NAN.to_word() } else { word }
             }
         }
     )*};
 }
 floats! {
-    f16: u16, 5, 10;
-    bf16: u16, 8, 7;
-    f32: u32, 8, 23;
-    f64: u64, 11, 52;
+    f16: 5, 10;
+    bf16: 8, 7;
+    f32: 8, 23;
+    f64: 11, 52;
 }
 
 /// An operand that is the work-item's id in every mode.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Id(pub(crate) u32);
 
 impl Operand for Id {
     const KIND: Kind = Kind::Integer(1);
 
-    fn from_word(_: u64, id: u32) -> Self {
+    fn load(_: &u64, id: u32) -> Self {
         Self(id)
-    }
-
-    fn to_word(self) -> u64 {
-        0
     }
 }
 
@@ -99,12 +94,21 @@ impl Operand for Id {
 #[derive(Clone, Copy)]
 pub(crate) struct EitherZero<T>(pub(crate) T);
 
+fn set<T: Pod>(word: &Slot<u64>, value: T) {
+    Slot::cast_slice(core::slice::from_ref(word))[0].set(value);
+}
+
 pub(crate) trait Outcome {
+    fn store(self, place: &Slot<Answer>);
     fn to_answer(self) -> Answer;
     fn canonical(answer: Answer) -> Answer;
 }
 
 impl<T: Operand> Outcome for T {
+    fn store(self, place: &Slot<Answer>) {
+        set(&place[0], self);
+    }
+
     fn to_answer(self) -> Answer {
         [self.to_word(), 0]
     }
@@ -115,6 +119,11 @@ impl<T: Operand> Outcome for T {
 }
 
 impl<A: Operand, B: Operand> Outcome for (A, B) {
+    fn store(self, place: &Slot<Answer>) {
+        set(&place[0], self.0);
+        set(&place[1], self.1);
+    }
+
     fn to_answer(self) -> Answer {
         [self.0.to_word(), self.1.to_word()]
     }
@@ -125,6 +134,10 @@ impl<A: Operand, B: Operand> Outcome for (A, B) {
 }
 
 impl<T: Operand + Float> Outcome for EitherZero<T> {
+    fn store(self, place: &Slot<Answer>) {
+        self.0.store(place);
+    }
+
     fn to_answer(self) -> Answer {
         self.0.to_answer()
     }
@@ -135,6 +148,10 @@ impl<T: Operand + Float> Outcome for EitherZero<T> {
 }
 
 impl Outcome for u128 {
+    fn store(self, place: &Slot<Answer>) {
+        place.set(self.to_answer());
+    }
+
     fn to_answer(self) -> Answer {
         [self as u64, (self >> 64) as u64]
     }

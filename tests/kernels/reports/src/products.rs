@@ -31,8 +31,9 @@ cases!(
         (a as i32 * b as i32).wrapping_add((c as i32 * c as i32).wrapping_mul(scale))
     }
     /// A 64-bit sum of byte products loses its high half (llvm/llvm-project#216015).
-    fn dot_into_u64(a: u32, b: u32, total: u64) -> u64 {
-        (0..4).fold(total, |sum, i| sum.wrapping_add(byte(a, i) as u64 * byte(b, i) as u64))
+    fn dot_into_u64(a: u8, b: u8, c: u8, total: u64) -> u64 {
+        let (a, b, c) = (a as u64, b as u64, c as u64);
+        total.wrapping_add(a * b).wrapping_add(c * a)
     }
     /// The same with signed bytes.
     fn dot_into_i64(a: i8, b: i8, c: i8, total: i64) -> i64 {
@@ -83,5 +84,21 @@ cases!(
     /// NVPTX multiplies by a negative constant for this shift (llvm/llvm-project#200924).
     fn widened_shift_into_sign(a: i32, b: i16) -> (i64, i32) {
         (a.checked_mul(i32::MIN).map_or(7, i64::from), ((b >> 15) << 15) as i32)
+    }
+    /// A 64-bit sum over the signed bytes of whole words.
+    fn dot_of_words_into_i64(a: u32, b: u32, total: i64) -> i64 {
+        (0..4).fold(total, |sum, i| {
+            sum.wrapping_add(signed_byte(a, i) as i64 * signed_byte(b, i) as i64)
+        })
+    }
+    /// Bytes above an arithmetic shift are taken for factors (llvm/llvm-project#198708).
+    fn dot_of_sign_bytes(a: i32, b: u32, total: u32) -> u32 {
+        let a = (a.wrapping_mul(5) >> 16) as u32;
+        (0..4).fold(total, |sum, i| sum.wrapping_add(byte(a, i) * byte(b, i)))
+    }
+    /// A signed dot product of bytes that are shifted down without their sign.
+    fn dot_of_top_bytes(a: u32, b: u32, c: i8, d: i8) -> i32 {
+        let top = |x: u32| (x.wrapping_mul(5) >> 24) as i32;
+        top(a) * c as i32 + top(b) * d as i32
     }
 );

@@ -1,0 +1,36 @@
+//! Values from a neighbouring lane, whose move LLVM merges into the instruction that uses it.
+
+use crate::operand::Id;
+
+/// What `of` gives for the id of the other lane in this pair.
+fn neighbour<T: Pod>(id: Id, of: impl Fn(u32) -> T) -> T {
+    if cfg!(any(target_arch = "amdgpu", target_arch = "nvptx64")) {
+        wave::shuffle_xor(of(id.0), 1)
+    } else {
+        of(id.0 ^ 1)
+    }
+}
+
+fn hash(id: u32) -> u32 {
+    (id + 1).wrapping_mul(0x9e37_79b9)
+}
+
+cases!(
+    /// Reversed instructions move the other operand between lanes (llvm/llvm-project#216835).
+    fn subtract_neighbour(a: u32, id: Id) -> u32 {
+        a.wrapping_sub(neighbour(id, hash))
+    }
+    /// The same of a shift.
+    fn shift_by_neighbour(a: u32, id: Id) -> u32 {
+        a.wrapping_shl(neighbour(id, hash))
+    }
+    /// The same of a 64-bit shift, which has no such form (llvm/llvm-project#222216).
+    fn shift_u64_by_neighbour(a: u64, id: Id) -> u64 {
+        a.wrapping_shl(neighbour(id, hash))
+    }
+    /// The operands are swapped to fold a constant, but the move is not (llvm/llvm-project#218393).
+    fn saturate_with_neighbour(a: u32, id: Id) -> (u32, f32) {
+        let float = neighbour(id, |id| id as f32 / 64.0 - 1.5);
+        (neighbour(id, hash).saturating_add(a).saturating_sub(7), 0f32.max(float + 1.0).min(1.0))
+    }
+);
