@@ -11,9 +11,17 @@ fn is_min_or_max(instruction: Instruction<'_>) -> bool {
     calls_one_of(instruction, &["minnum.", "maxnum.", "minimum", "maximum"])
 }
 
+/// Keeps each minimum and maximum from being merged with what is around it.
+pub(super) fn min_max<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if is_min_or_max(instruction) {
+        hide_second_bound(veils, instruction);
+        quieten_operands(veils.0, instruction);
+    }
+}
+
 /// Bounds on both sides become a median or the clamp modifier. Later folds then negate the one
 /// wrongly for NaN, and move the other past `abs` and negation.
-pub(super) fn clamp<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+fn hide_second_bound<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     let has_bound = |value: Value<'_>| {
         let mut inner = value.as_instruction();
         while let Some(negation) = inner.filter(|it| it.opcode() == FloatNegate) {
@@ -21,14 +29,15 @@ pub(super) fn clamp<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
         }
         inner.is_some_and(is_min_or_max)
     };
-    if is_min_or_max(instruction) && instruction.operands().into_iter().any(has_bound) {
+    if instruction.operands().into_iter().any(has_bound) {
         veils.operands(instruction, Value::is_constant);
     }
 }
 
 /// The instructions give NaN for a signalling one, so their operands have to be made quiet. LLVM
-/// forgets that when it merges two into one of three operands.
-pub(super) fn signalling_nan<'m>(Veils(module): Veils<'m>, instruction: Instruction<'m>) {
+/// forgets that when it merges two into one of three operands. This also hides a bounded
+/// `x - floor(x)`, which would become `v_fract` and give NaN for an infinity.
+fn quieten_operands<'m>(module: &'m Module, instruction: Instruction<'m>) {
     let called = instruction.intrinsic().unwrap_or_default();
     let Some(suffix) = called.strip_prefix("minnum.").or(called.strip_prefix("maxnum.")) else {
         return;

@@ -25,15 +25,15 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("division", Arch::GFX942, Sample("bucket")),
     ("division", Arch::GFX1100, Sample("widened")),
     ("carry", Arch::GFX942, Sample("carry_out")),
-    ("carry", Arch::GFX950, Report("uniform_carry_into_lanes")),
+    ("carry", Arch::GFX950, Report("carry_between_limbs")),
     ("wide-or", Arch::GFX942, Sample("or_ones")),
     ("sign-bytes", Arch::GFX950, Report("permute_sign_bytes")),
     ("narrow-count", Arch::GFX942, Sample("run_narrow_count")),
-    ("sdwa", Arch::GFX942, Sample("shift_i16")),
+    ("sdwa", Arch::GFX950, Report("half_shift_to_float")),
     ("truth-table", Arch::GFX950, Report("shared_term_of_xor")),
     ("shift-pack", Arch::GFX950, Sample("shift_pack")),
-    ("clamp", Arch::GFX1100, Sample("clamp_abs")),
-    ("signalling-nan", Arch::GFX950, Report("minimum_of_maximum")),
+    ("min-max", Arch::GFX1100, Sample("clamp_abs")),
+    ("min-max", Arch::GFX950, Report("minimum_of_maximum")),
     ("select-nan", Arch::GFX942, Sample("select_nan")),
     ("mixed-precision", Arch::GFX942, Sample("f16_negative_zero")),
     ("dot2-constant", Arch::GFX1100, Sample("dot_with_constant")),
@@ -89,7 +89,8 @@ impl Witness {
 fn each_fault_shows_without_its_cure_and_only_then() {
     if kernels::on_hardware() {
         // A miscompiled kernel could do anything to a real GPU.
-        return drop(wavesmith_tests::tools::skip::<()>("the simulator", "leave out `--device`"));
+        wavesmith_tests::tools::skip::<()>("the simulator", "leave out `--device`");
+        return;
     }
     let surprise = |(cure, arch, witness): &(&str, Arch, Witness)| match [cure, ""]
         .map(|off| witness.shows_fault(*arch, off))

@@ -23,5 +23,6 @@ fn a_veiled_uniform_value_stays_in_scalar_registers() {
             if let Some(out) = out.first() { out.set((a >> 9 | !b >> 3).saturating_add(b) * 77) }
         }";
     let code = disassemble(&Scratch::new(source).build(Arch::GFX942).unwrap(), "carry");
-    assert_eq!([count(&code, "s_or_b64"), count(&code, "v_or"), count(&code, "v_mul")], [1, 0, 0]);
+    let computes = |name| count(&code, name) > 0;
+    assert_eq!(["s_mul", "v_mul", "v_or"].map(computes), [true, false, false], "{code:#?}");
 }
