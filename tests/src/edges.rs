@@ -9,11 +9,15 @@ pub(crate) fn rows(case: &Case) -> [Row; ROWS] {
     (case.inputs)(&mut |row| rows.push(row));
     rows.resize_with(ROWS, || {
         let mut row = Row::default();
-        for (word, &kind) in row.iter_mut().zip(case.operands) {
-            *word = match kind {
-                Kind::Integer(bits) => integer(&mut rng, bits),
-                Kind::Float { exponent, fraction } => float(&mut rng, exponent, fraction),
-            };
+        for (word, &(kind, elements)) in row.iter_mut().zip(case.operands) {
+            for i in 0..elements {
+                *word |= match kind {
+                    Kind::Integer(bits) => integer(&mut rng, bits) << (i * bits),
+                    Kind::Float { exponent, fraction } => {
+                        float(&mut rng, exponent, fraction) << (i * (1 + exponent + fraction))
+                    }
+                };
+            }
         }
         row
     });

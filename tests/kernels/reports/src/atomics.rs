@@ -27,7 +27,7 @@ macro_rules! atomics {
         pub(crate) const CASES: &[Case] = &[$(Case {
             name: stringify!($name),
             modes: &[Mode::Uniform],
-            operands: &[<$type>::KIND; 2],
+            operands: &[(<$type>::KIND, 1); 2],
             inputs: |each| each(crate::operand::row::<2>($input.map(<$type>::to_word))),
             expected: |[start, value, ..], id| {
                 let [start, value] = [start, value].map(|word| <$type>::load(word, id));

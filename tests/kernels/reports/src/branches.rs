@@ -61,10 +61,25 @@ cases!(
         x * a
     }
     /// A uniform float comparison decides a choice and then a branch (llvm/llvm-project#215829).
-    fn choose_then_branch_on_double(a: f64, b: f64, c: u32, d: u32) -> u32 {
+    fn choose_then_branch_on_double(a: f64, b: f64, c: u32, d: u32) -> (u32, u32) {
         let less = a < b;
-        let chosen = if less { c ^ 5 } else { d.rotate_left(3) };
-        let stirred = if less { crate::arrays::TABLE[chosen as usize % 512] } else { chosen };
-        stirred.wrapping_mul(chosen)
+        let chosen = if less { c } else { d };
+        let stirred = if less { crate::arrays::TABLE[(c ^ d) as usize % 512] } else { c ^ d };
+        (stirred.wrapping_mul(chosen), c.wrapping_add(d))
+    }
+    /// rustc drops a comparison that a branch has absorbed but a cast still needs
+    /// (rust-lang/rust#158206).
+    fn count_and_branch_on_variant(a: u32, b: u32) -> (u32, u32) {
+        let (mut misses, mut x) = (0, a);
+        for round in 0..b & 7 {
+            let missing = x.checked_sub(b >> round).is_none();
+            misses += missing as u32;
+            if missing {
+                x = stir(x, 1);
+            } else {
+                x >>= 1;
+            }
+        }
+        (misses, x)
     }
 );

@@ -88,4 +88,10 @@ cases!(
         let byte = |x: i32| (x as i16).clamp(0, 255) as u8;
         (half(a) | half(b) << 16, u16::from_le_bytes([byte(a), byte(a >> 16)]))
     }
+    /// A pair of clamped bytes beside another half.
+    fn pack_pair_beside_half(a: i32, b: i32, shift: u32) -> (u32, u16) {
+        let byte = |x: i32| (x >> (shift & 31)).clamp(0, 255) as u16;
+        let pair = byte(a) | byte(b) << 8;
+        ((pair as u32).wrapping_add(shift), pair)
+    }
 );

@@ -7,10 +7,10 @@ fn join(high: u32, low: u32) -> u64 {
 cases!(
     /// The borrow of an inner subtraction leaks out (llvm/llvm-project#204362).
     #[inputs((0, 1, 0, 0), (1, 2, 5, 3))]
-    fn borrow_out(a: u32, b: u32, c: u32, d: u32) -> (u64, u8) {
-        let wide = join(a.wrapping_sub(b), c);
-        let difference = wide.wrapping_sub(d as u64);
-        (difference, (difference > wide) as u8)
+    fn borrow_out(a: u32, b: u32, c: u32, d: u32) -> (u32, u32) {
+        let (low, borrow) = c.overflowing_sub(d);
+        let (high, borrow) = a.wrapping_sub(b).overflowing_sub(borrow as u32);
+        (high ^ low, borrow as u32)
     }
     /// The same carry, found by a comparison.
     #[inputs((u32::MAX, 2, 0, 0))]

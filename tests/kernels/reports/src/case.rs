@@ -68,8 +68,8 @@ pub struct Case {
     pub name: &'static str,
     /// The modes that have a kernel.
     pub modes: &'static [Mode],
-    /// The types of the operands.
-    pub operands: &'static [Kind],
+    /// The type of each operand's elements, and how many it has.
+    pub operands: &'static [(Kind, u32)],
     /// Lists the inputs that are known or likely to show the fault.
     pub inputs: fn(&mut dyn FnMut(Row)),
     /// The answer for some operands and a work-item's id.
@@ -113,7 +113,7 @@ macro_rules! cases {
         pub(crate) const CASES: &[$crate::Case] = &[$($crate::Case {
             name: stringify!($name),
             modes: &$crate::Mode::ALL,
-            operands: &[$(<$type>::KIND),+],
+            operands: &[$((<$type>::KIND, <$type>::ELEMENTS)),+],
             inputs: |_each| {
                 let mut _add =
                     |$($operand: $type),+| _each($crate::operand::row([$($operand.to_word()),+]));

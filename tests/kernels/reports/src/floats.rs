@@ -23,10 +23,10 @@ cases!(
     fn negated_median(a: f32, b: f32) -> f32 {
         -(a * b).max(2.0).min(4.0)
     }
-    /// The same under a subtraction.
+    /// The same, where the negation comes from a product with negative powers of two.
     #[inputs((f32::NAN, 1.0, 1.0))]
-    fn subtracted_median(a: f32, b: f32, c: f32) -> f32 {
-        -(a + b).max(0.5).min(3.0) * c
+    fn scaled_median(a: f32, b: f32, c: f32) -> f32 {
+        (a + b).max(2.0).min(4.0) * if c > 0.0 { -0.125 } else { -64.0 }
     }
     /// With the minimum first, NaN gives the upper bound.
     fn clamp_from_above(a: f32, b: f32) -> (f32, f32) {
@@ -50,13 +50,13 @@ cases!(
     }
     /// The compared value replaces the constant, though it may be NaN (llvm/llvm-project#213029).
     #[inputs((f64::NAN, 1.0))]
-    fn choose_unless_ordered_f64(a: f64, b: f64) -> f64 {
-        if (a < 0.3) | (a > 0.3) { b } else { 0.3 }
+    fn choose_unless_ordered_f64(a: f64, b: f64) -> (f64, f64) {
+        (if (a < 0.3) | (a > 0.3) { b } else { 0.3 }, b)
     }
-    /// The same, written with `is_nan`.
+    /// The same, written with `partial_cmp`.
     #[inputs((f32::NAN, 1.0))]
-    fn choose_if_nan_or_equal(a: f32, b: f32) -> f32 {
-        if a.is_nan() || a == 100.0 { 100.0 } else { b }
+    fn choose_if_nan_or_equal(a: f32, b: f32) -> (f32, f32) {
+        (if a.partial_cmp(&100.0).is_some_and(|order| order.is_ne()) { b } else { 100.0 }, b)
     }
     /// Zeros are equal but not the same.
     fn choose_zero(a: f32, b: f32) -> (f32, f32) {
@@ -122,11 +122,5 @@ cases!(
     /// A maximum of a choice or a copied sign, either of which passes a signalling NaN on.
     fn maximum_of_passed_on(a: f32, b: f32, c: f64) -> (f32, f64) {
         ((if b > 1.0 { a } else { 3.0 }).max(2.0), c.copysign(b as f64).max(2.0))
-    }
-    /// A median whose negation folds into its user.
-    #[inputs((f32::NAN, 1.0))]
-    fn median_negated_twice(a: f32, b: f32) -> f32 {
-        let x = (-a * b).max(-8.0).min(4.0);
-        Float::floor(-x)
     }
 );

@@ -47,7 +47,7 @@ cases!(
     #[inputs((f16::NAN, f16::ONE))]
     fn choose_half_unless_ordered(a: f16, b: f16) -> f16 {
         let limit = f16::from_bits(0x4567);
-        if (a < limit) | (a > limit) { b } else { limit }
+        (if (a < limit) | (a > limit) { b * a } else { limit }) + b
     }
     /// A packed constant whose halves differ must not be an inline constant.
     fn pair_with_constants(a: u32, b: u32) -> (f16, f16) {

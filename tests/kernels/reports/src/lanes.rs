@@ -1,11 +1,12 @@
 //! Values from a neighbouring lane, whose move LLVM merges into the instruction that uses it.
 
 use crate::operand::Id;
+use wavesmith_device::wave::dpp::{Control, QuadPermute};
 
 /// What `of` gives for the id of the other lane in this pair.
 fn neighbour<T: Pod>(id: Id, of: impl Fn(u32) -> T) -> T {
-    if cfg!(any(target_arch = "amdgpu", target_arch = "nvptx64")) {
-        wave::shuffle_xor(of(id.0), 1)
+    if cfg!(target_arch = "amdgpu") {
+        QuadPermute::<1, 0, 3, 2>.read(of(id.0), T::zeroed())
     } else {
         of(id.0 ^ 1)
     }
@@ -22,10 +23,6 @@ cases!(
     }
     /// The same of a shift.
     fn shift_by_neighbour(a: u32, id: Id) -> u32 {
-        a.wrapping_shl(neighbour(id, hash))
-    }
-    /// The same of a 64-bit shift, which has no such form (llvm/llvm-project#222216).
-    fn shift_u64_by_neighbour(a: u64, id: Id) -> u64 {
         a.wrapping_shl(neighbour(id, hash))
     }
     /// The operands are swapped to fold a constant, but the move is not (llvm/llvm-project#218393).

@@ -122,4 +122,28 @@ cases!(
             }
         }
     }
+    /// The same, of a uniform counter packed with a per-lane word.
+    fn packed_counter_after_loop(a: u32, b: u32, c: u64) -> u32 {
+        let (mut count, mut left) = (b, a);
+        loop {
+            count = count.wrapping_add(1);
+            left >>= 3;
+            let packed = (count as u64) << 32 | left as u64;
+            if left == 0 || packed > c {
+                return ((packed ^ a as u64).rotate_left(b) >> 7) as u32;
+            }
+        }
+    }
+    /// The same, where only the low half of the value differs between lanes.
+    fn masked_counter_after_loop(a: u32, b: u32) -> u64 {
+        let (mut count, mut left) = (b as u64, a);
+        loop {
+            count = count.wrapping_mul(0x1_0000_0003);
+            left >>= 3;
+            let mixed = count ^ left as u64;
+            if mixed.count_ones() & 3 == 0 || left == 0 {
+                return mixed ^ (a as u64) << 35;
+            }
+        }
+    }
 );

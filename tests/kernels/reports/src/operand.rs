@@ -34,6 +34,7 @@ pub(crate) fn row<const N: usize>(words: [u64; N]) -> Row {
 
 pub(crate) trait Operand: Pod {
     const KIND: Kind;
+    const ELEMENTS: u32 = 1;
 
     fn load(word: &u64, _id: u32) -> Self {
         bytemuck::cast_slice(core::slice::from_ref(word))[0]
@@ -75,6 +76,16 @@ floats! {
     bf16: 8, 7;
     f32: 8, 23;
     f64: 11, 52;
+}
+
+/// An array of up to eight bytes, which LLVM may turn into a vector.
+impl<T: Operand, const N: usize> Operand for [T; N] {
+    const KIND: Kind = T::KIND;
+    const ELEMENTS: u32 = N as u32;
+
+    fn canonical_word(word: u64) -> u64 {
+        Self::load(&word, 0).map(|x| T::load(&T::canonical_word(x.to_word()), 0)).to_word()
+    }
 }
 
 /// An operand that is the work-item's id in every mode.

@@ -17,10 +17,10 @@ cases!(
     fn dot_through_mask(a: u32, b: u32) -> i32 {
         signed_byte(a, 0) * signed_byte(b, 0) + ((signed_byte(a, 1) * signed_byte(b, 1)) & 0x7f0)
     }
-    /// The same through a subtraction.
-    fn dot_through_difference(a: u8, b: u8, c: u8, d: u32) -> u32 {
-        let (a, b, c) = (a as u32, b as u32, c as u32);
-        (a * b).wrapping_add((a * c).wrapping_sub(d))
+    /// The same through a saturating subtraction.
+    fn dot_through_difference(a: u8, b: u8, c: u8, d: u8) -> u32 {
+        let t = c as u32 * d as u32;
+        (a as u32 * b as u32).wrapping_add(t.saturating_sub(300))
     }
     /// The same through a minimum, in 16 bits.
     fn dot_through_minimum(a: u8, b: u8, c: u8, d: u8) -> u16 {
@@ -31,13 +31,13 @@ cases!(
         (a as i32 * b as i32).wrapping_add((c as i32 * c as i32).wrapping_mul(scale))
     }
     /// A 64-bit sum of byte products loses its high half (llvm/llvm-project#216015).
-    fn dot_into_u64(a: u8, b: u8, c: u8, total: u64) -> u64 {
-        let (a, b, c) = (a as u64, b as u64, c as u64);
-        total.wrapping_add(a * b).wrapping_add(c * a)
+    fn dot_into_u64(a: [u8; 2], b: [u8; 2], total: u64) -> u64 {
+        let product = |i: usize| a[i] as u64 * b[i] as u64;
+        product(0).wrapping_add(product(1).wrapping_add(total))
     }
     /// The same with signed bytes.
-    fn dot_into_i64(a: i8, b: i8, c: i8, total: i64) -> i64 {
-        (a as i64 * b as i64).wrapping_add((c as i64 * a as i64).wrapping_add(total))
+    fn dot_into_i64(a: i8, b: i8, c: i8, d: i8) -> i64 {
+        a as i64 * b as i64 + c as i64 * d as i64 + (1 << 40)
     }
     /// A true dot product of four bytes.
     fn dot_of_four(a: u32, b: u32, total: u32) -> u32 {
