@@ -16,12 +16,8 @@ pub(crate) struct Veils<'m>(pub(crate) &'m Module);
 fn is_veiled(value: Value<'_>) -> bool {
     value.as_instruction().is_some_and(|it| match it.opcode() {
         Opcode::BitCast | Opcode::Truncate => is_veiled(it.operands()[0]),
-        _ => is_veil(it),
+        _ => it.intrinsic().is_some_and(|name| name.starts_with(INTRINSIC)),
     })
-}
-
-pub(crate) fn is_veil(instruction: Instruction<'_>) -> bool {
-    instruction.intrinsic().is_some_and(|name| name.starts_with(INTRINSIC))
 }
 
 impl<'m> Veils<'m> {
@@ -29,7 +25,7 @@ impl<'m> Veils<'m> {
     pub(crate) fn operand(self, instruction: Instruction<'m>, index: usize) {
         let value = instruction.operands()[index];
         if value.ty().bits().is_some() && !value.is_undefined() && !is_veiled(value) {
-            instruction.set_operand(index, self.veil(&Builder::before(instruction), value));
+            instruction.set_operand(index, self.veil(&Builder::before(instruction), value, false));
         }
     }
 
@@ -51,12 +47,21 @@ impl<'m> Veils<'m> {
 
     /// Hides the instruction's result from all its users.
     pub(crate) fn result(self, instruction: Instruction<'m>) {
+        self.result_with(instruction, false);
+    }
+
+    /// The same, with a veil that LLVM cannot move to another block.
+    pub(crate) fn result_in_place(self, instruction: Instruction<'m>) {
+        self.result_with(instruction, true);
+    }
+
+    fn result_with(self, instruction: Instruction<'m>, stays: bool) {
         let value = instruction.value();
         let (Some(_), [_, Some(next)]) = (value.ty().bits(), instruction.neighbours()) else {
             return;
         };
         let users = value.users();
-        let veiled = self.veil(&Builder::before(next), value);
+        let veiled = self.veil(&Builder::before(next), value, stays);
         for user in users.into_iter().filter_map(Value::as_instruction) {
             user.map_operands(|operand| if operand == value { veiled } else { operand });
         }
@@ -68,23 +73,27 @@ impl<'m> Veils<'m> {
         atomic.set_operand(0, address);
     }
 
-    fn veil(self, builder: &Builder<'m>, value: Value<'m>) -> Value<'m> {
+    fn veil(self, builder: &Builder<'m>, value: Value<'m>, stays: bool) -> Value<'m> {
         let (module, ty) = (self.0, value.ty());
         let bits = ty.bits().expect("only numbers are veiled");
-        let fills_registers = ty.element().bits() >= Some(16) && matches!(bits, 32 | 64);
-        if ty.vector_len().is_some() && !fills_registers {
-            return builder.map_elements(value, |element| self.veil(builder, element));
+        let fills_registers = bits.is_multiple_of(32) && matches!(bits / 32, 1..=12 | 16 | 32);
+        if ty.vector_len().is_some() && !(fills_registers && ty.element().bits() >= Some(16)) {
+            return builder.map_elements(value, |element| self.veil(builder, element, stays));
         }
-        // The intrinsic takes only what fits registers, and a mask of lanes is not that.
-        let padded = if bits == 16 { bits } else { bits.next_power_of_two().max(32) };
-        let (carrier, suffix) = match padded {
-            ..=64 => (module.int_type(padded), format!("i{padded}")),
-            _ => (module.int_type(32).vector(padded / 32), format!("v{}i32", padded / 32)),
+        // The intrinsic takes only what fills registers, and a mask of lanes does not.
+        if !fills_registers && bits != 16 {
+            let wide = builder.resize(value, bits.next_power_of_two().max(32));
+            return builder.resize(self.veil(builder, wide, stays), bits);
+        }
+        let (carrier, suffix) = match bits {
+            ..=64 => (module.int_type(bits), format!("i{bits}")),
+            _ => (module.int_type(32).vector(bits / 32), format!("v{}i32", bits / 32)),
         };
         let intrinsic = module.declare(&format!("llvm.{INTRINSIC}.{suffix}"), carrier, &[carrier]);
-        let wide = builder.resize(builder.reinterpret(value, module.int_type(bits)), padded);
-        let veiled = builder.call(intrinsic, &[builder.reinterpret(wide, carrier)]).value();
-        let wide = builder.reinterpret(veiled, module.int_type(padded));
-        builder.reinterpret(builder.resize(wide, bits), ty)
+        let call = builder.call(intrinsic, &[builder.reinterpret(value, carrier)]);
+        if stays {
+            call.add_attribute("convergent");
+        }
+        builder.reinterpret(call.value(), ty)
     }
 }

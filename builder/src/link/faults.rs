@@ -11,9 +11,9 @@
 //! which falls through, as far as LLVM knows, to the code that follows.
 
 use super::calls_to;
-use super::flow::{Predecessors, reach};
 use crate::error::Result;
 use std::collections::{HashMap, HashSet};
+use wavesmith_toolchain::llvm::flow::{Predecessors, reach};
 use wavesmith_toolchain::llvm::{Block, Builder, Function, Instruction, Linkage, Module, Opcode};
 
 pub(super) const FAULT: &str = "wavesmith.fault";

@@ -8,7 +8,6 @@ mod bare;
 mod check;
 mod entry;
 mod faults;
-mod flow;
 mod inline;
 mod intrinsics;
 mod load;

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::veil::Veils;
 use std::collections::HashSet;
 use wavesmith_toolchain::llvm::Opcode::*;
+use wavesmith_toolchain::llvm::flow::{Loop, loops};
 use wavesmith_toolchain::llvm::{Block, Function, Instruction, Module, Value};
 
 /// A work-item id under a mask with low zeros is taken for uniform, even if the mask is not.
@@ -16,6 +17,34 @@ pub(super) fn masked_id<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     if instruction.opcode() == And && !instruction.operands().into_iter().any(Value::is_constant) {
         veils.operands(instruction, is_id);
     }
+}
+
+/// A value of several registers may be uniform in one. After a loop that lanes leave at different
+/// times, that part is then read from the scalar register, which holds the last round's.
+pub(super) fn loop_results(module: &mut Module) -> Result<()> {
+    for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
+        let mut seen = HashSet::new();
+        for Loop { blocks, .. } in loops(function) {
+            let inside: HashSet<_> = blocks.iter().copied().collect();
+            let is_outside = |user: Value<'_>| {
+                user.as_instruction().is_some_and(|user| !inside.contains(&user.block()))
+            };
+            let instructions = blocks.iter().flat_map(|block| block.instructions());
+            let results = instructions.filter(|&it| {
+                may_be_partly_uniform(it) && it.value().users().into_iter().any(is_outside)
+            });
+            for result in Vec::from_iter(results.filter(|&it| seen.insert(it))) {
+                Veils(module).result_in_place(result);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn may_be_partly_uniform(instruction: Instruction<'_>) -> bool {
+    instruction.value().ty().bits() > Some(32)
+        && !matches!(instruction.opcode(), Phi | Load | FloatArithmetic | AtomicUpdate)
+        && !calls_one_of(instruction, &["amdgcn.", "fma."])
 }
 
 /// A DPP move is merged into a subtraction or shift with reversed operands, where hardware takes the

@@ -14,24 +14,22 @@ fn is_min_or_max(instruction: Instruction<'_>) -> bool {
 /// Keeps each minimum and maximum from being merged with what is around it.
 pub(super) fn min_max<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     if is_min_or_max(instruction) {
-        hide_second_bound(veils, instruction);
+        hide_other_bound(veils, instruction);
         quieten_operands(veils.0, instruction);
     }
 }
 
-/// Bounds on both sides become a median or the clamp modifier. Later folds then negate the one
-/// wrongly for NaN, and move the other past `abs` and negation.
-fn hide_second_bound<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    let has_bound = |value: Value<'_>| {
-        let mut inner = value.as_instruction();
-        while let Some(negation) = inner.filter(|it| it.opcode() == FloatNegate) {
-            inner = negation.operands()[0].as_instruction();
+/// A minimum of a maximum, or the reverse, becomes a median or the clamp modifier. That is wrong for
+/// NaN in several ways, and later folds move the modifier past `abs` and negation.
+fn hide_other_bound<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    let is_other_bound = |value: Value<'_>| match value.as_instruction() {
+        Some(it) if it.opcode() == FloatNegate => {
+            it.operands()[0].as_instruction().is_some_and(is_min_or_max)
         }
-        inner.is_some_and(is_min_or_max)
+        Some(it) => is_min_or_max(it) && it.callee() != instruction.callee(),
+        None => false,
     };
-    if instruction.operands().into_iter().any(has_bound) {
-        veils.operands(instruction, Value::is_constant);
-    }
+    veils.operands(instruction, is_other_bound);
 }
 
 /// The instructions give NaN for a signalling one, so their operands have to be made quiet. LLVM

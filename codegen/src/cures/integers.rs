@@ -61,6 +61,28 @@ fn is_tested_for_overflow(sum: Instruction<'_>) -> bool {
         .any(|side| terms.contains(&side) || is_increment && side.as_int() == Some(0))
 }
 
+/// A condition that is added or subtracted becomes a carry. A scalar carry is set if any bit of the
+/// mask is, and after an `xor` those of inactive lanes may be.
+pub(super) fn condition_as_carry<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    let operands = instruction.operands();
+    let is_compound = || {
+        let is_comparison = |it: Instruction<'_>| {
+            matches!(it.opcode(), Compare | FloatCompare) && width(it.operands()[0]) != 1
+        };
+        width(operands[0]) == 1 && !operands[0].as_instruction().is_some_and(is_comparison)
+    };
+    match instruction.opcode() {
+        ZeroExtend | SignExtend if is_compound() => veils.result(instruction),
+        // A choice between neighbouring constants becomes such a sum.
+        Select if width(operands[1]) > 1 && is_compound() => {
+            if operands[1..].iter().all(|arm| arm.is_constant()) {
+                veils.operand(instruction, 1);
+            }
+        }
+        _ => {}
+    }
+}
+
 /// `x | -1` is folded to `x` if the constant appears only after instruction selection, which is
 /// when an `or` of several registers is cut into single ones.
 pub(super) fn wide_or<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {

@@ -61,6 +61,7 @@ const TABLE: &[Cure] = &[
     cure("masked-product", Means::Option("-amdgpu-codegenprepare-mul24=false")),
     cure("division", Means::Rewrite(integers::division)),
     cure("carry", Means::Rewrite(integers::carry)),
+    cure("condition-as-carry", Means::Rewrite(integers::condition_as_carry)),
     cure("wide-or", Means::Rewrite(integers::wide_or)),
     cure("sign-bytes", Means::Rewrite(integers::sign_bytes)),
     cure("narrow-count", Means::Rewrite(integers::narrow_count)),
@@ -94,6 +95,7 @@ const TABLE: &[Cure] = &[
     cure("strength-reduction", Means::Option(NO_STRENGTH_REDUCTION)),
     cure("reversed-dpp", Means::Rewrite(control::reversed_dpp)),
     cure("uniformity", Means::Rewrite(control::masked_id)),
+    cure("loop-results", Means::Pass(control::loop_results)),
     cure("hoisting", Means::Pass(control::pin_phi_values)),
 ];
 

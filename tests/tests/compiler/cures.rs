@@ -26,6 +26,7 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("division", Arch::GFX1100, Sample("widened")),
     ("carry", Arch::GFX942, Sample("carry_out")),
     ("carry", Arch::GFX950, Report("carry_between_limbs")),
+    ("condition-as-carry", Arch::GFX950, Report("subtract_differing_conditions")),
     ("wide-or", Arch::GFX942, Sample("or_ones")),
     ("sign-bytes", Arch::GFX950, Report("permute_sign_bytes")),
     ("narrow-count", Arch::GFX942, Sample("run_narrow_count")),
@@ -34,6 +35,7 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("shift-pack", Arch::GFX950, Sample("shift_pack")),
     ("min-max", Arch::GFX1100, Sample("clamp_abs")),
     ("min-max", Arch::GFX950, Report("minimum_of_maximum")),
+    ("min-max", Arch::GFX1201, Report("median_with_constant")),
     ("select-nan", Arch::GFX942, Sample("select_nan")),
     ("mixed-precision", Arch::GFX942, Sample("f16_negative_zero")),
     ("dot2-constant", Arch::GFX1100, Sample("dot_with_constant")),
@@ -43,6 +45,7 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("strength-reduction", Arch::GFX942, Sample("sort")),
     ("reversed-dpp", Arch::GFX942, Instruction("differences", is_reversed_dpp)),
     ("uniformity", Arch::GFX942, Sample("masked_id")),
+    ("loop-results", Arch::GFX1030, Report("masked_counter_after_loop")),
     ("hoisting", Arch::GFX942, Sample("run_nested_branches")),
 ];
 

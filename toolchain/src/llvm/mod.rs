@@ -7,6 +7,7 @@
 mod api;
 mod block;
 mod builder;
+pub mod flow;
 mod function;
 mod global;
 mod instruction;
