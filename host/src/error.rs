@@ -16,6 +16,11 @@ pub enum Error {
     #[cfg(feature = "sim")]
     #[error("{0}")]
     Fault(Box<crate::sim::Finding>),
+    /// A kernel did not do what its literal build does, which `WAVESMITH_VERIFY=1` checks. The
+    /// device stays usable.
+    #[cfg(feature = "sim")]
+    #[error("{0}")]
+    Miscompiled(Box<crate::sim::Miscompilation>),
     /// An allocation does not fit. A smaller one, or the same after others are dropped, may.
     #[error("cannot allocate {bytes} bytes: {cause}")]
     #[non_exhaustive]
@@ -100,7 +105,7 @@ impl Error {
         match self {
             Self::Panic(_) => true,
             #[cfg(feature = "sim")]
-            Self::Fault(_) => true,
+            Self::Fault(_) | Self::Miscompiled(_) => true,
             Self::Driver(error) => error.kernel_failed,
             _ => false,
         }

@@ -55,6 +55,26 @@ pub(crate) fn variable<T>(
     parse(&value.to_string_lossy()).map(Some).ok_or_else(invalid)
 }
 
+/// Reads a variable that is 0 or 1.
+pub(crate) fn switch(name: &str) -> Result<Option<bool>> {
+    variable(name, "0 or 1", |value| ["0", "1"].contains(&value).then_some(value == "1"))
+}
+
+/// Whether the user asks for launches to be compared with literal builds.
+pub(crate) fn verifies() -> Result<bool> {
+    Ok(switch("WAVESMITH_VERIFY")?.unwrap_or(false))
+}
+
+/// Tests that pass on a real GPU must not be taken for verified.
+fn refuse_verifying() -> Result<()> {
+    if verifies()? {
+        let problem = "WAVESMITH_VERIFY=1 checks launches in the simulator, not on a real GPU; \
+                       set WAVESMITH_DEVICE=sim, or unset WAVESMITH_VERIFY";
+        return Err(Error::Invalid(problem.into()));
+    }
+    Ok(())
+}
+
 fn default_arch() -> Result<Arch> {
     let first = |list: &str| Arch::parse_list(list).ok()?.first().copied();
     let expected = "`all`, or architectures such as gfx942,gfx1100";
@@ -96,6 +116,7 @@ fn simulator(arch: Arch) -> Result<Device> {
 
 #[cfg(feature = "cuda")]
 fn cuda(index: usize) -> Result<Device> {
+    refuse_verifying()?;
     shared(
         |known| known.backend == Backend::Cuda && known.index == index,
         || crate::driver::hip::cuda::open(index),
@@ -110,6 +131,7 @@ fn cuda(_: usize) -> Result<Device> {
 
 /// Up to `most` GPUs. Unsupported ones are passed over, unless there is no other.
 fn supported_gpus(most: usize) -> Result<Vec<Device>> {
+    refuse_verifying()?;
     let (mut devices, mut unsupported) = (Vec::new(), None);
     for index in 0..Hip::count()? {
         match Device::hip(index) {
@@ -156,6 +178,7 @@ impl Device {
     /// The GPU that HIP numbers `index`, whatever `WAVESMITH_DEVICE` says.
     #[doc(alias = "hipSetDevice")]
     pub fn hip(index: usize) -> Result<Self> {
+        refuse_verifying()?;
         shared(|known| known.backend == Backend::Hip && known.index == index, || Hip::open(index))
     }
 }

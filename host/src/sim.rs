@@ -14,19 +14,19 @@
 //! ```
 
 use crate::driver::sim::Simulator;
-use crate::select::variable;
+use crate::select::{switch, variable, verifies};
 use crate::{Arch, Device, Result};
 use parking_lot::Mutex;
 use std::{any::Any, collections::HashSet, mem};
 
-pub use wavesmith_sim::{Counters, Error, Finding, FindingKind, Options, Report};
+pub use wavesmith_sim::{Counters, Error, Finding, FindingKind, Miscompilation, Options, Report};
 
-/// The default options, with the sanitizer off if `WAVESMITH_CHECK` is `0`, and the order of waves
-/// shuffled if `WAVESMITH_SEED` is a number.
+/// The default options, with the sanitizer off if `WAVESMITH_CHECK` is `0`, the order of waves
+/// shuffled if `WAVESMITH_SEED` is a number, and the compiler checked if `WAVESMITH_VERIFY` is `1`.
 pub fn options_from_env() -> Result<Options> {
-    let switch = |value: &str| ["0", "1"].contains(&value).then_some(value == "1");
     let mut options = Options::default();
-    options.checks = variable("WAVESMITH_CHECK", "0 or 1", switch)?.unwrap_or(options.checks);
+    options.checks = switch("WAVESMITH_CHECK")?.unwrap_or(options.checks);
+    options.verify = verifies()?;
     options.shuffle = variable("WAVESMITH_SEED", "a whole number", |value| value.parse().ok())?;
     Ok(options)
 }

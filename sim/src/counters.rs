@@ -23,6 +23,8 @@ pub struct Report {
     pub counters: Counters,
     /// What may be wrong: one warning for each kind and instruction, and at most 32.
     pub warnings: Vec<Finding>,
+    /// Whether the launch was compared with a literal build of the kernel.
+    pub verified: bool,
 }
 
 /// The registers and memory that a kernel holds while it runs.

@@ -1,4 +1,4 @@
-use crate::Finding;
+use crate::{Finding, Miscompilation};
 
 /// Why a call on a simulated GPU failed.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -7,6 +7,9 @@ pub enum Error {
     /// The kernel did something wrong, and was stopped. Memory stays readable.
     #[error("{0}")]
     Fault(Box<Finding>),
+    /// The kernel ran, and did not do what its literal build does.
+    #[error("{0}")]
+    Miscompiled(Box<Miscompilation>),
     /// The allocation does not fit.
     #[error(
         "the simulated GPU cannot allocate {requested} bytes with {free} of {capacity} free; \

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::memory::{self, Allocation, LINE_BYTES, Quota, lines_of};
-use crate::{AllocationInfo, Launch, MemoryKind, Module, Options, Report};
+use crate::{AllocationInfo, Launch, MemoryKind, Module, Options, Report, exec, verify};
 use std::fmt;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 use wavesmith_object::{Arch, CodeObject};
@@ -159,7 +159,12 @@ impl Gpu {
     /// Runs a kernel to its end.
     pub fn launch(&self, module: &Module, launch: &Launch<'_>) -> Result<Report> {
         self.expect_arch(module.object())?;
-        launch.run(module, &self.options)
+        let dispatch = launch.dispatch(module, &self.options)?;
+        if self.options.verify {
+            verify::run(module, launch, &dispatch)
+        } else {
+            exec::run(&dispatch)
+        }
     }
 
     fn expect_arch(&self, object: &CodeObject) -> Result<()> {

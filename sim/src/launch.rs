@@ -1,8 +1,8 @@
 //! The request to run a kernel, and its limits.
 
 use crate::error::{Error, Result};
-use crate::exec::{self, Dispatch};
-use crate::{Module, Options, Report};
+use crate::exec::Dispatch;
+use crate::{Module, Options};
 use wavesmith_object::{Arch, Kernel};
 
 /// One run of a kernel.
@@ -38,10 +38,15 @@ impl<'a> Launch<'a> {
         Self { dynamic_lds_bytes: bytes, ..self }
     }
 
-    pub(crate) fn run(&self, module: &Module, options: &Options) -> Result<Report> {
+    /// Checks that it suits its kernel, and sets it up.
+    pub(crate) fn dispatch<'m>(
+        &self,
+        module: &'m Module,
+        options: &'m Options,
+    ) -> Result<Dispatch<'m>> {
         let kernel = module.object().kernel(self.kernel)?;
         self.validate(kernel, module.object().arch()).map_err(Error::InvalidLaunch)?;
-        exec::run(&Dispatch::new(&module.program, kernel, self, options)?)
+        Dispatch::new(&module.program, kernel, self, options)
     }
 
     fn validate(&self, kernel: &Kernel, arch: Arch) -> std::result::Result<(), String> {

@@ -26,9 +26,11 @@ mod gpu;
 mod isa;
 mod launch;
 mod memory;
+mod miscompilation;
 mod module;
 mod options;
 mod simd;
+mod verify;
 
 pub use counters::{Counters, InstructionCounts, Report, Resources, Traffic};
 pub use error::Error;
@@ -36,5 +38,6 @@ pub use finding::{Finding, FindingKind, Origin, Space};
 pub use gpu::Gpu;
 pub use launch::Launch;
 pub use memory::{AllocationInfo, MemoryKind};
+pub use miscompilation::Miscompilation;
 pub use module::{Global, Module};
 pub use options::Options;

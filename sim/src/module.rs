@@ -4,13 +4,20 @@ use crate::MemoryKind;
 use crate::code::Program;
 use crate::error::{Error, Result};
 use crate::memory;
+use std::collections::HashMap;
 use std::fmt;
-use wavesmith_object::{CodeObject, SymbolKind};
+use std::sync::{Arc, Mutex};
+use wavesmith_object::{CodeObject, Symbol, SymbolKind};
 
 /// A loaded code object, with its own copy of the statics. Dropping it unloads it.
 pub struct Module {
     pub(crate) program: Program,
+    /// The literal builds that verifying has asked for, or why there is none.
+    pub(crate) literals: Mutex<HashMap<Recipe, std::result::Result<Arc<Module>, String>>>,
 }
+
+/// A kernel's name, and which of its operations are literal if not all are.
+pub(crate) type Recipe = (String, Option<usize>);
 
 /// Where a static of a [`Module`] is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,7 +32,7 @@ pub struct Global {
 impl Module {
     pub(crate) fn load(object: &CodeObject) -> Result<Self> {
         let layout = object.image();
-        let missing = |s: &&wavesmith_object::Symbol| s.kind == SymbolKind::Undefined;
+        let missing = |s: &&Symbol| s.kind == SymbolKind::Undefined;
         if let Some(symbol) = layout.symbols().iter().filter(missing).find(|s| !s.name.is_empty()) {
             let name = &symbol.name;
             return Err(Error::Unloadable(format!("`{name}` is undefined; link it in")));
@@ -36,7 +43,10 @@ impl Module {
         let image = memory::allocate(layout.size(), MemoryKind::Module, false, None, writable)
             .ok_or_else(|| Error::Unloadable("the host is out of memory".into()))?;
         image.write(0, &object.load_at(image.address));
-        Ok(Self { program: Program::new(object.clone(), image.address) })
+        Ok(Self {
+            program: Program::new(object.clone(), image.address),
+            literals: Mutex::default(),
+        })
     }
 
     /// The code object that it was loaded from.
@@ -47,6 +57,23 @@ impl Module {
     /// The GPU address of the image's first byte. Image addresses count from here.
     pub fn base(&self) -> u64 {
         self.program.base
+    }
+
+    /// The GPU addresses of its image.
+    pub(crate) fn addresses(&self) -> std::ops::Range<u64> {
+        self.base()..self.base() + self.object().image().size()
+    }
+
+    /// The statics that kernels may write, exported or not.
+    pub(crate) fn statics(&self) -> impl Iterator<Item = &Symbol> {
+        let image = self.object().image();
+        let is_writable = |symbol: &&Symbol| {
+            let end = symbol.address.saturating_add(symbol.size);
+            let mut segments = image.segments().iter().filter(|segment| segment.writable);
+            segments.any(|it| it.addresses.start <= symbol.address && end <= it.addresses.end)
+        };
+        let data = image.symbols().iter().filter(|it| it.kind == SymbolKind::Data && it.size > 0);
+        data.filter(is_writable)
     }
 
     /// The exported static of that name.

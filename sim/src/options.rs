@@ -1,5 +1,8 @@
 //! How a simulated GPU schedules and checks its kernels.
 
+const RESIDENCY: u32 = 256;
+const SHUFFLED_RESIDENCY: u32 = 8;
+
 /// The settings of a [`Gpu`](crate::Gpu).
 ///
 /// ```
@@ -24,6 +27,16 @@ pub struct Options {
     pub threads: Option<usize>,
     /// The bytes that can be allocated at once. Default: 8 GiB.
     pub memory_bytes: u64,
+    /// Whether each launch is also run on a literal build of its kernel, and fails with
+    /// [`Error::Miscompiled`](crate::Error::Miscompiled) if the two differ. Default: off.
+    pub verify: bool,
+}
+
+impl Options {
+    pub(crate) fn most_resident(&self) -> u32 {
+        let usual = if self.shuffle.is_some() { SHUFFLED_RESIDENCY } else { RESIDENCY };
+        self.residency.unwrap_or(usual).max(1)
+    }
 }
 
 impl Default for Options {
@@ -35,6 +48,7 @@ impl Default for Options {
             budget: 250_000_000,
             threads: None,
             memory_bytes: 8 << 30,
+            verify: false,
         }
     }
 }

@@ -11,6 +11,7 @@ use output::Output;
 use std::io::Write;
 use std::path::PathBuf;
 use wavesmith::{Argument, Buffer, CodeObject, Device, Dim3, Grid, sim};
+use wavesmith_codegen::Bitcode;
 use wavesmith_object::InstalledGpu;
 
 #[derive(clap::Args)]
@@ -40,6 +41,9 @@ pub struct Run {
     /// The wave instructions after which the simulator takes a kernel for endless
     #[arg(long, value_name = "INSTRUCTIONS")]
     budget: Option<u64>,
+    /// Check the compiler: also simulate a literal build of the kernel, and fail if it differs
+    #[arg(long)]
+    verify: bool,
     /// Write the simulator's counters and the kernel's resources as JSON
     #[arg(long, value_name = "FILE.json")]
     profile: Option<PathBuf>,
@@ -68,6 +72,12 @@ impl Run {
     pub(crate) fn run(self, out: &mut impl Write) -> Result<()> {
         let object = crate::read_code_object(&self.file)?;
         object.kernel(&self.kernel)?;
+        ensure!(
+            !self.verify || Bitcode::of(&object).is_some(),
+            "--verify compiles the kernel again, and {} does not hold what that takes; \
+             build it from Rust with `cargo wavesmith build`",
+            self.file.display()
+        );
         let inputs = argument::read_all(&self.arguments, object.signature(&self.kernel))?;
         output::check_distinct(
             inputs.iter().filter_map(Input::written_to).chain(self.profile.as_deref()),
@@ -77,6 +87,9 @@ impl Run {
         let mut loaded =
             inputs.iter().map(|input| load(&gpu, input)).collect::<Result<Vec<_>>>()?;
         self.launch(&gpu, object, &mut loaded)?;
+        let report = gpu.simulation().and_then(sim::Simulation::last_report);
+        let verified = report.as_ref().map(|report| report.verified);
+        ensure!(!self.verify || verified != Some(false), "--verify could not check this launch");
 
         let mut outputs = Vec::new();
         for argument in loaded {
@@ -87,7 +100,6 @@ impl Run {
             }
         }
         if let Some(mut output) = profile {
-            let report = gpu.simulation().and_then(sim::Simulation::last_report);
             let report =
                 report.context("an empty grid launches nothing, so there is no profile")?;
             output.fill(|file| Ok(serde_json::to_writer_pretty(file, &report)?))?;
@@ -95,6 +107,9 @@ impl Run {
         }
         let written = outputs.into_iter().map(Output::commit).collect::<Result<Vec<_>>>()?;
         writeln!(out, "ran `{}` on {gpu}", self.kernel)?;
+        if verified == Some(true) {
+            writeln!(out, "its literal build agrees")?;
+        }
         written.iter().try_for_each(|path| Ok(writeln!(out, "wrote {}", path.display())?))
     }
 
@@ -110,12 +125,14 @@ impl Run {
                     self.profile.is_none(),
                     "--profile counts in the simulator; set WAVESMITH_DEVICE=sim"
                 );
+                ensure!(!self.verify, "--verify checks in the simulator; set WAVESMITH_DEVICE=sim");
                 return Ok(gpu);
             }
             gpu.arch()
         };
         let mut options = sim::options_from_env()?;
         options.checks &= !self.no_check;
+        options.verify |= self.verify;
         options.shuffle = self.seed.or(options.shuffle);
         options.budget = self.budget.unwrap_or(options.budget);
         Ok(Device::simulator_with(arch, options)?)

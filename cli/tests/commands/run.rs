@@ -2,7 +2,10 @@ use crate::{expect, folder_with_demo, wavesmith};
 use std::fs;
 use std::path::Path;
 use wavesmith::Arch;
+use wavesmith_builder::Builder;
 use wavesmith_tests::clang::Clang;
+use wavesmith_tests::kernels::Scratch;
+use wavesmith_tests::repository;
 use wavesmith_tests::stand_in::{Release, StandIn};
 
 /// A file written by the format's specification, and not by the library that reads it.
@@ -153,4 +156,46 @@ fn it_runs_foreign_code_and_checks_it() {
     assert!(!folder.path().join("y.npy").exists());
     fill("--grid 1 --block 3", 0, &["gfx90a"]);
     assert_eq!(read_floats(&folder.path().join("y.npy")).1, [7.0; 3]);
+}
+
+#[test]
+fn verify_names_the_miscompiled_line_and_refuses_what_it_cannot_check() {
+    let source = "#![no_std]
+        use wavesmith_device::prelude::*;
+        #[kernel(workgroup = 64)]
+        pub fn third(word: u32, by: u8, out: Disjoint<u32>) {
+            for (i, out) in out {
+                *out = ((word + i as u32) >> 8) / u32::from(by);
+            }
+        }";
+    let kernels = Scratch::new(source);
+    let folder = kernels.path();
+    let builder = Builder::for_crate(folder).target_dir(repository("target")).out_dir(folder);
+    builder.archs([Arch::GFX942]).without_cures(["all"]).build().unwrap();
+    let third =
+        |word: u32| format!("scratch.gfx942.hsaco third --grid 1 u32:{word} u8:3 out:y.npy:u32:1");
+    let (right, wrong) = (third(0x900), third(0xe764_2500));
+    let report = ["miscompiled at", "lib.rs:6: element 0 of `out` is 5054818", "gives 5054817"];
+    run(folder, &format!("{wrong} --verify"), 1, &report);
+    assert!(!folder.join("y.npy").exists());
+    run(folder, &format!("{right} --verify"), 0, &["its literal build agrees"]);
+
+    let by_variable = |value, arguments: &str, status, expected: &[&str]| {
+        let mut command = wavesmith(folder);
+        command.env("WAVESMITH_VERIFY", value).arg("run").args(arguments.split(' '));
+        expect(&mut command, status, expected);
+    };
+    by_variable("1", &wrong, 1, &report);
+    by_variable("0", &wrong, 0, &[]);
+
+    fs::copy(repository("tests/stored/format-1.library.gfx942.hsaco"), folder.join("old.hsaco"))
+        .unwrap();
+    let old = "old.hsaco scale_f32 --grid 1 f32:2 out:y.npy:f32:1";
+    run(folder, &format!("{old} --verify"), 2, &["old.hsaco", "cargo wavesmith build"]);
+    by_variable("1", old, 0, &["warning", "cannot be verified"]);
+
+    let hip = StandIn::new(Release::HIP_6_2, &["gfx942"]);
+    let arguments = format!("run {right} --verify");
+    let mut on_a_gpu = wavesmith(folder);
+    expect(on_a_gpu.envs(hip.env()).args(arguments.split(' ')), 2, &["WAVESMITH_DEVICE=sim"]);
 }

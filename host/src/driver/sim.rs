@@ -25,6 +25,7 @@ impl From<sim::Error> for Error {
     fn from(error: sim::Error) -> Self {
         match error {
             sim::Error::Fault(finding) => Self::Fault(finding),
+            sim::Error::Miscompiled(found) => Self::Miscompiled(found),
             sim::Error::OutOfMemory { requested: bytes, .. } => {
                 Self::OutOfMemory { bytes, cause: Box::new(Self::Simulator(Box::new(error))) }
             }

@@ -120,7 +120,9 @@ impl Queue {
             // The simulator knows at once, but reports when a GPU would. A panic in the record
             // comes first, since a wave that ends early can make the others go wrong.
             #[cfg(feature = "sim")]
-            Err(fault @ Error::Fault(_)) => self.inspect(u64::MAX).map(|()| self.fail(fault)),
+            Err(fault @ (Error::Fault(_) | Error::Miscompiled(_))) => {
+                self.inspect(u64::MAX).map(|()| self.fail(fault))
+            }
             other => other,
         }
     }

@@ -3,6 +3,7 @@
 use super::Dispatch;
 use super::event::{Event, Site, Step};
 use super::global::Allocations;
+use super::sandbox::Sandbox;
 use super::segment::Buffers;
 use super::tally::Tally;
 use super::wave::{Status, Wave};
@@ -19,6 +20,8 @@ use crate::isa::{Compute, Hazard};
 pub(super) struct Local {
     pub(super) tally: Tally,
     pub(super) allocations: Allocations,
+    /// What stands in for global memory in a rehearsal.
+    pub(super) sandbox: Option<Sandbox>,
 }
 
 /// How long a wave may run.

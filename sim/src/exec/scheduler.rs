@@ -2,17 +2,16 @@
 
 use super::Dispatch;
 use super::event::Event;
+use super::sandbox::Sandbox;
 use super::worker::Worker;
 use crate::check::{Findings, Sanitizer};
 use crate::error::{Error, Result};
-use crate::{Counters, Report, Resources};
+use crate::{Counters, Finding, Report, Resources};
 use std::cell::LazyCell;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-const RESIDENCY: u32 = 256;
-const SHUFFLED_RESIDENCY: u32 = 8;
 /// A launch that ends within this many instructions does not pay for threads.
 const SOLO_INSTRUCTIONS: u64 = 20_000;
 
@@ -42,21 +41,32 @@ struct Queue {
     findings: Findings,
 }
 
+/// What a launch would have done.
+pub(crate) struct Rehearsal {
+    pub(crate) sandbox: Sandbox,
+    pub(crate) instructions: u64,
+    pub(crate) fault: Option<Finding>,
+}
+
+/// Runs a launch on one thread, with its writes going to `sandbox` and leaving memory as it is.
+pub(crate) fn rehearse(dispatch: &Dispatch<'_>, sandbox: Sandbox) -> Rehearsal {
+    let scheduler = Scheduler::new(dispatch);
+    let sanitizer = dispatch.options.checks.then(|| Sanitizer::new(dispatch));
+    let sandbox = Worker::new(dispatch, &scheduler, sanitizer.as_ref(), Some(sandbox)).finish();
+    let Queue { fault, counters, .. } = std::mem::take(&mut *scheduler.queue());
+    Rehearsal {
+        sandbox: sandbox.expect("a worker keeps its sandbox"),
+        instructions: counters.instructions.total(),
+        fault: fault.map(|fault| fault.into_finding(dispatch, &dispatch.program.object.lines())),
+    }
+}
+
 pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Report> {
-    let options = dispatch.options;
-    let usual = if options.shuffle.is_some() { SHUFFLED_RESIDENCY } else { RESIDENCY };
-    let scheduler = Scheduler {
-        queue: Mutex::default(),
-        stopped: AtomicBool::new(false),
-        ended: AtomicU32::new(0),
-        total: dispatch.group_count(),
-        residency: options.residency.unwrap_or(usual).max(1),
-        seed: options.shuffle,
-    };
+    let (options, scheduler) = (dispatch.options, Scheduler::new(dispatch));
     let threads = if options.shuffle.is_some() { 1 } else { options.threads.unwrap_or(*CORES) };
     let threads = threads.min(scheduler.residency.min(scheduler.total) as usize);
     let sanitizer = options.checks.then(|| Sanitizer::new(dispatch));
-    let worker = || Worker::new(dispatch, &scheduler, sanitizer.as_ref());
+    let worker = || Worker::new(dispatch, &scheduler, sanitizer.as_ref(), None);
     let mut first = worker();
     let unfinished = first.run(SOLO_INSTRUCTIONS);
     thread::scope(|scope| {
@@ -93,11 +103,23 @@ fn report(dispatch: &Dispatch<'_>, queue: Queue) -> Result<Report> {
             occupancy: kernel.occupancy(object.arch(), dispatch.group_items(), dynamic_lds_bytes),
         },
         counters: queue.counters,
+        verified: false,
         warnings: warnings.map(|warning| warning.into_finding(dispatch, &lines)).collect(),
     })
 }
 
 impl Scheduler {
+    fn new(dispatch: &Dispatch<'_>) -> Self {
+        Self {
+            queue: Mutex::default(),
+            stopped: AtomicBool::new(false),
+            ended: AtomicU32::new(0),
+            total: dispatch.group_count(),
+            residency: dispatch.options.most_resident(),
+            seed: dispatch.options.shuffle,
+        }
+    }
+
     fn queue(&self) -> MutexGuard<'_, Queue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -123,7 +123,14 @@ impl Machine<'_, '_> {
                 [(Space::Global, global), (Space::Lds, lds), (Space::Scratch, scratch)]
             {
                 if mask != 0 {
-                    let access = Access::new(addresses, mask, op.bytes, runs);
+                    let mut access = Access::new(addresses, mask, op.bytes, runs);
+                    let shuffled;
+                    if let Some(sandbox) = &mut self.local.sandbox
+                        && !matches!(effect, Effect::Load { .. })
+                    {
+                        shuffled = sandbox.order(access.runs);
+                        access.runs = &shuffled;
+                    }
                     self.access(op, effect, space, &access, staging)?;
                 }
             }
@@ -197,7 +204,10 @@ impl Machine<'_, '_> {
             let data = staging.of(run.lane, run.lanes, bytes);
             match *effect {
                 Effect::Load { .. } => {
-                    allocation.read(offset, data);
+                    match &self.local.sandbox {
+                        None => allocation.read(offset, data),
+                        Some(sandbox) => sandbox.read(allocation, offset, data),
+                    }
                     continue;
                 }
                 _ if offset < allocation.writable.start || offset >= allocation.writable.end => {
@@ -205,6 +215,12 @@ impl Machine<'_, '_> {
                         format!("{} goes to code, constants or arguments", effect.describe(bytes));
                     let event = site.in_lane(run.lane).event(FindingKind::ReadOnly, message);
                     return Err(event.at(Space::Global, run.address));
+                }
+                _ if let Some(sandbox) = &mut self.local.sandbox => {
+                    sandbox.change(allocation, offset, data.len(), |memory| {
+                        effect.apply(memory, data, &self.wave.registers, run.lane)
+                    });
+                    continue;
                 }
                 Effect::Store { .. } => allocation.write(offset, data),
                 Effect::Atomic { atomic, data: rows, .. } => {
@@ -319,7 +335,11 @@ impl Machine<'_, '_> {
             if let Some(checker) = &mut self.checker {
                 checker.scalar_load(allocation, offset, len, load.coherent);
             }
-            allocation.read(offset, &mut bytemuck::cast_slice_mut(&mut words)[..len as usize]);
+            let data = &mut bytemuck::cast_slice_mut(&mut words)[..len as usize];
+            match &self.local.sandbox {
+                None => allocation.read(offset, data),
+                Some(sandbox) => sandbox.read(allocation, offset, data),
+            }
             if load.coherent && self.wave.polls.observe(address, words[0]) {
                 self.spin();
             }

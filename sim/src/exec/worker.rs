@@ -6,6 +6,7 @@
 use super::Dispatch;
 use super::event::Step;
 use super::machine::{Local, Machine, Turn};
+use super::sandbox::Sandbox;
 use super::scheduler::Scheduler;
 use super::segment::Buffers;
 use super::wave::Status;
@@ -15,6 +16,9 @@ use crate::check::{Checker, Findings, Sanitizer};
 
 /// The instructions that a wave runs before the next has a turn.
 const TURN_INSTRUCTIONS: u64 = 4096;
+/// The same in a rehearsal. Two builds of a kernel take different numbers of instructions, and meet
+/// atomics in the same order as long as their turns end only at barriers and polls.
+const REHEARSAL_TURN_INSTRUCTIONS: u64 = 1 << 16;
 /// Rounds of nothing but spinning, after which another workgroup is let in.
 const PATIENCE_ROUNDS: u32 = 4;
 /// The same for waves that wait in ways that cannot be told from work.
@@ -37,6 +41,7 @@ pub(super) struct Worker<'a> {
     local: Local,
     buffers: Box<Buffers>,
     shuffle: Option<fastrand::Rng>,
+    turn_instructions: u64,
     stall: Stall,
 }
 
@@ -65,7 +70,10 @@ impl<'a> Worker<'a> {
         dispatch: &'a Dispatch<'a>,
         scheduler: &'a Scheduler,
         sanitizer: Option<&'a Sanitizer<'a>>,
+        sandbox: Option<Sandbox>,
     ) -> Self {
+        let turn_instructions =
+            if sandbox.is_some() { REHEARSAL_TURN_INSTRUCTIONS } else { TURN_INSTRUCTIONS };
         Self {
             dispatch,
             scheduler,
@@ -73,18 +81,20 @@ impl<'a> Worker<'a> {
             findings: Findings::default(),
             resident: Vec::new(),
             spare: Vec::new(),
-            local: Local::default(),
+            local: Local { sandbox, ..Local::default() },
             buffers: Box::default(),
             shuffle: dispatch.options.shuffle.map(fastrand::Rng::with_seed),
+            turn_instructions,
             stall: Stall::default(),
         }
     }
 
-    /// Does all the work that it can get, and hands in its results.
-    pub(super) fn finish(mut self) {
+    /// Does all the work that it can get, hands in its results, and gives its sandbox back.
+    pub(super) fn finish(mut self) -> Option<Sandbox> {
         self.run(u64::MAX);
         self.wind_down();
         self.scheduler.submit(self.local.tally.finish(self.dispatch.wave_size), self.findings);
+        self.local.sandbox
     }
 
     /// Works for about this many instructions, and says whether work is left.
@@ -118,9 +128,11 @@ impl<'a> Worker<'a> {
             let count = self.resident[group].waves.len();
             for wave in 0..count {
                 let (group, wave, turn) = match &mut self.shuffle {
-                    None => {
-                        (group, wave, Turn { instructions: TURN_INSTRUCTIONS, anywhere: false })
-                    }
+                    None => (
+                        group,
+                        wave,
+                        Turn { instructions: self.turn_instructions, anywhere: false },
+                    ),
                     Some(rng) => {
                         let turn = Turn { instructions: 1 << rng.u32(..10), anywhere: true };
                         (

@@ -1,9 +1,11 @@
 //! Global memory: allocations, and the address space that every simulated GPU shares.
 
 mod allocation;
+mod overlay;
 mod space;
 
 pub(crate) use allocation::Allocation;
+pub(crate) use overlay::{Overlay, PAGE_BYTES};
 pub(crate) use space::{Quota, allocate, find, free, nearest};
 
 use serde::Serialize;

@@ -52,7 +52,8 @@ fn variables_override_the_choice_or_are_refused_by_name() {
     assert!(!choosing("sim:gfx1030", &["simulator (gfx1030)"]).contains("wavesmith:"));
     choosing("sim:gfx803", &["`gfx803`", "gfx942"]);
     choosing("gpu", &["WAVESMITH_DEVICE is \"gpu\"", "hip:INDEX"]);
-    for name in ["WAVESMITH_ARCH", "WAVESMITH_CHECK", "WAVESMITH_SEED"] {
+    expect(&machine, &[("WAVESMITH_VERIFY", "1")], &["error: ", "set WAVESMITH_DEVICE=sim"]);
+    for name in ["WAVESMITH_ARCH", "WAVESMITH_CHECK", "WAVESMITH_SEED", "WAVESMITH_VERIFY"] {
         expect(
             &machine,
             &[("WAVESMITH_DEVICE", "sim"), (name, "x")],
