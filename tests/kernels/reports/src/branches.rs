@@ -82,4 +82,20 @@ cases!(
         }
         (misses, x)
     }
+    /// Two halves of a word reach a join by different arms of nested branches.
+    fn halves_through_nested_arms(a: u64, b: u32, c: u32) -> (u32, u32) {
+        let wide = a.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let (mut low, mut high) = (b, c);
+        if b & 1 == 0 {
+            low = stir(b, c);
+            if low & 4 == 0 {
+                high = stir(c, low);
+            } else {
+                (low, high) = ((wide >> 32) as u32, wide as u32);
+            }
+        } else if c & 1 == 0 {
+            high = wide as u32;
+        }
+        (stir(low, high), high)
+    }
 );

@@ -94,4 +94,10 @@ cases!(
         let pair = byte(a) | byte(b) << 8;
         ((pair as u32).wrapping_add(shift), pair)
     }
+    /// A pair of clamped bytes in a word whose high half is then used.
+    fn pack_pair_into_word(a: i32, b: i32, shift: u32, c: u32) -> (u32, u32) {
+        let byte = |x: i32| (x >> (shift & 31)).clamp(0, 255) as u8 as u32;
+        let pair = byte(a) | byte(b) << 8;
+        (pair, pair.wrapping_mul(c))
+    }
 );

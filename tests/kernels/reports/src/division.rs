@@ -1,12 +1,12 @@
 //! Divisions that LLVM does in `f32`, or in fewer bits.
 
 cases!(
-    /// The reciprocal is too coarse for 23 bits as well (llvm/llvm-project#202753).
-    #[inputs((0x7f_fffe << 9, 47), (0x7f_ffe7 << 9, 41))]
-    fn divide_23_bits(a: u32, b: u16) -> (u32, u32) {
+    /// A GPU's reciprocal is too coarse for 23 bits as well (llvm/llvm-project#202753). The
+    /// simulator's is nearer, and gets these right.
+    fn divide_23_bits(b: u16) -> (u32, u32) {
         let b = (b as u32).max(1);
         // One below a multiple of the divisor is where the quotient rounds up.
-        let a = ((a | 0xff00_0000) >> 9) & 0x7f_ffff;
+        let a = (0x7f_ffff - 0x7f_ffff % b - 1) & 0x7f_ffff;
         (a / b, a % b)
     }
     /// 24 bits held in 64 (llvm/llvm-project#201186).

@@ -12,7 +12,7 @@ fn search(key: u32, start: u32) -> u32 {
 }
 
 cases!(
-    /// A uniform counter is read after the loop as its last value (llvm/llvm-project#203256).
+    /// Each lane keeps the value that a uniform counter had when it left (llvm/llvm-project#203256).
     fn counter_after_loop(a: u32, b: u32) -> u32 {
         search(a, 0).wrapping_add(b)
     }
@@ -134,7 +134,7 @@ cases!(
             }
         }
     }
-    /// The same, where only the low half of the value differs between lanes.
+    /// Only the low half differs between lanes, and the high half is read as its last value.
     fn masked_counter_after_loop(a: u32, b: u32) -> u64 {
         let (mut count, mut left) = (b as u64, a);
         loop {
@@ -143,6 +143,40 @@ cases!(
             let mixed = count ^ left as u64;
             if mixed.count_ones() & 3 == 0 || left == 0 {
                 return mixed ^ (a as u64) << 35;
+            }
+        }
+    }
+    /// The same with a uniform low half, which a product reads.
+    fn uniform_low_half_after_loop(a: u32, b: u32) -> u64 {
+        let (mut count, mut left) = (b, a);
+        loop {
+            count = count.wrapping_mul(5).wrapping_add(1);
+            left >>= 3;
+            let packed = (left as u64) << 32 | count as u64;
+            if packed.count_ones() & 3 == 0 || left == 0 {
+                return packed.wrapping_mul(a as u64 * 0x1_0000_0001);
+            }
+        }
+    }
+    /// The same in 128 bits.
+    fn uniform_limbs_after_loop(a: u32, b: u64) -> u128 {
+        let (mut state, mut left) = (b as u128, a);
+        loop {
+            state = state.rotate_left(37) ^ 0x1234_5678_9abc;
+            left >>= 3;
+            let mixed = state ^ left as u128;
+            if mixed.count_ones() & 3 == 0 || left == 0 {
+                return mixed & (a as u128 * 0x1_0000_0001_0000_0001_0000_0001);
+            }
+        }
+    }
+    /// The same of a pair of words, one of them uniform.
+    fn pair_after_loop(a: u32, b: u32) -> [u32; 2] {
+        let mut pair = [a, b];
+        loop {
+            pair = [pair[0] >> 3, pair[1].wrapping_mul(5) >> 1];
+            if pair[0] == 0 {
+                return pair.map(|x| x ^ a);
             }
         }
     }
