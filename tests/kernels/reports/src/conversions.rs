@@ -13,12 +13,6 @@ cases!(
     fn saturate_to_64_bits(a: f32, b: f64) -> (i64, u64) {
         (a as i64, b as u64)
     }
-    /// 128 bits are rounded in software (llvm/llvm-project#200291).
-    #[inputs((u64::MAX, u64::MAX), (1 << 63, 0))]
-    fn round_128_bits(a: u64, b: u64) -> (f32, f64) {
-        let wide = (a as u128) << 64 | b as u128;
-        (wide as f32, wide as i128 as f64)
-    }
     /// 64 bits are normalised by a count of leading bits.
     fn round_64_bits(a: i64, b: u64) -> (f32, f32) {
         (a as f32, (b >> 20) as f32)

@@ -1,4 +1,7 @@
 //! Values from a neighbouring lane, whose move LLVM merges into the instruction that uses it.
+//!
+//! The simulator moves the first operand of a reversed instruction, as the manuals say. Only a GPU
+//! shows the first two cases.
 
 use crate::operand::Id;
 use wavesmith_device::wave::dpp::{Control, QuadPermute};
