@@ -4,9 +4,9 @@ use crate::check::batch::{self, Failure};
 use crate::check::bench::{self, Bench};
 use crate::grammar::Kind;
 use crate::plan::{self, Job};
-use crate::{report, shrink};
-use anyhow::{Result, ensure};
-use std::path::PathBuf;
+use crate::{report, saved, shrink};
+use anyhow::{Context, Result, ensure};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Instant;
 use wavesmith::Arch;
@@ -42,6 +42,12 @@ pub struct Fuzz {
     /// The most builds that shrinking may take for each architecture
     #[arg(long, value_name = "N", default_value_t = 15)]
     shrink_builds: usize,
+    /// Run nothing, but write the code objects and the host's results to a folder
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// Run what `--save` wrote, on `WAVESMITH_DEVICE`; it needs this program alone
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["save", "seed", "expressions", "functions", "kernel", "arch"])]
+    replay: Option<PathBuf>,
     #[arg(long, hide = true)]
     build: Option<PathBuf>,
 }
@@ -53,6 +59,9 @@ impl Fuzz {
         if let Some(folder) = &self.build {
             return bench::build(folder, archs[0]).map(|()| 0);
         }
+        if let Some(folder) = &self.replay {
+            return replay(folder);
+        }
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000));
         let mut jobs = plan::jobs(seed, self.expressions, self.functions, &archs);
         for (&arch, kind) in archs.iter().flat_map(|arch| Kind::ALL.map(|kind| (arch, kind))) {
@@ -61,13 +70,20 @@ impl Fuzz {
             jobs.extend((!seeds.is_empty()).then_some(Job { arch, kind, seeds }));
         }
         ensure!(!jobs.is_empty(), "nothing to run; give `--expressions N` or `--functions N`");
-        ensure!(
-            !archs.iter().any(|it| it.is_nvidia()),
-            "the simulator runs no NVIDIA code; use `--save`"
-        );
+        match &self.save {
+            Some(folder) => saved::prepare(folder)?,
+            None => ensure!(
+                !archs.iter().any(|it| it.is_nvidia()),
+                "the simulator runs no NVIDIA code; use `--save`"
+            ),
+        }
         eprintln!("seed {seed}");
         let (start, library) = (Instant::now(), bench::host_library()?);
         let failures = self.in_parallel(&library, jobs.iter().enumerate(), |bench, (n, job)| {
+            if let Some(folder) = &self.save {
+                eprintln!("[{}/{}] saving for {}", n + 1, jobs.len(), job.arch);
+                return saved::save(bench, job, folder, n);
+            }
             let (failures, [host, device, run]) = batch::failures(bench, &job.kernels(), job.arch)?;
             eprintln!(
                 "[{}/{}] {} {} on {}: {} differ (host {host:.1?}, device {device:.1?}, running {run:.1?})",
@@ -75,6 +91,15 @@ impl Fuzz {
             );
             Ok(failures)
         })?;
+        if let Some(folder) = &self.save {
+            failures.iter().for_each(|failure| print!("{}", report::brief(failure)));
+            println!(
+                "seed {seed}: saved in {}, but for {} kernels that do not build",
+                folder.display(),
+                failures.len()
+            );
+            return Ok(failures.len());
+        }
         let (chosen, rest) = failures.split_at(self.shrink.min(failures.len()));
         rest.iter().for_each(|failure| print!("{}", report::brief(failure)));
         let groups = archs
@@ -115,4 +140,19 @@ impl Fuzz {
         results.sort_by_key(|&(n, _)| n);
         Ok(results.into_iter().map(|(_, result)| result).collect::<Result<Vec<_>>>()?.concat())
     }
+}
+
+fn replay(folder: &Path) -> Result<usize> {
+    let (mut archs, mut jobs, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+    for path in saved::batches(folder)? {
+        let (job, found) =
+            saved::replay(&path).with_context(|| format!("cannot replay {}", path.display()))?;
+        found.iter().for_each(|failure| print!("{}", report::brief(failure)));
+        archs.extend((!archs.contains(&job.arch)).then_some(job.arch));
+        jobs.push(job);
+        failures.extend(found);
+    }
+    ensure!(!jobs.is_empty(), "{} has no batches; write some with `--save`", folder.display());
+    report::summary(&archs, &jobs, &failures);
+    Ok(failures.len())
 }

@@ -17,7 +17,7 @@ pub(crate) fn brief(failure: &Failure) -> String {
     let kernel = &failure.kernel;
     let alone = failure.difference.case.map(|c| kernel.with(vec![kernel.cases[c].clone()]));
     let source = source::kernel(0, alone.as_ref().unwrap_or(kernel));
-    let functions = source.split("#[kernel").next().unwrap_or_default();
+    let functions = source.split("#[repr").next().unwrap_or_default();
     format!("{}, not shrunk\n{functions}{}\n", heading(failure), details(failure))
 }
 

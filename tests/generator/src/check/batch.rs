@@ -20,6 +20,9 @@ pub(crate) struct Failure {
 /// The time spent building for the host, building for the device, and running.
 pub(crate) type Times = [Duration; 3];
 
+/// Some of a batch's kernels, and their code object.
+type Part = (Range<usize>, Result<CodeObject, Difference>);
+
 pub(crate) struct Batch<'a> {
     bench: &'a Bench,
     kernels: &'a [Kernel],
@@ -40,10 +43,9 @@ impl<'a> Batch<'a> {
     }
 
     pub(crate) fn expected(&self, k: usize) -> Result<(Data, Expected)> {
-        let first_case = self.kernels[..k].iter().map(|kernel| kernel.cases.len()).sum();
         let data = Data::of(&self.kernels[k]);
         // SAFETY: the reference was built from these kernels.
-        let expected = unsafe { self.reference.run(first_case, &self.kernels[k], &data)? };
+        let expected = unsafe { self.reference.run(k, &self.kernels[k], &data)? };
         Ok((data, expected))
     }
 
@@ -71,11 +73,7 @@ impl<'a> Batch<'a> {
                         differences.push(trial.run()?);
                     }
                 }
-                Err(details) => differences.push(vec![Difference {
-                    symptom: Symptom::NotBuilt,
-                    case: None,
-                    details,
-                }]),
+                Err(difference) => differences.push(vec![difference]),
             }
             self.times[2] += start.elapsed();
         }
@@ -83,15 +81,14 @@ impl<'a> Batch<'a> {
     }
 
     /// Splits the range until each part builds, or is one kernel.
-    fn build(
-        &mut self,
-        arch: Arch,
-        range: Range<usize>,
-    ) -> Result<Vec<(Range<usize>, Result<CodeObject, String>)>> {
+    pub(crate) fn build(&mut self, arch: Arch, range: Range<usize>) -> Result<Vec<Part>> {
         let start = Instant::now();
         let built = self.bench.device(&self.kernels[range.clone()], arch)?;
         self.times[1] += start.elapsed();
-        let (Err(said), 2..) = (&built, range.len()) else { return Ok(vec![(range, built)]) };
+        let (Err(said), 2..) = (&built, range.len()) else {
+            let refused = |details| Difference { symptom: Symptom::NotBuilt, case: None, details };
+            return Ok(vec![(range, built.map_err(refused))]);
+        };
         if said.contains("does not compile for") && !said.contains("internal compiler error") {
             bail!("rustc refuses for {arch} what it took for the host: {said}");
         }

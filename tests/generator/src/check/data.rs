@@ -35,8 +35,8 @@ pub(crate) struct Data {
 impl Data {
     pub(crate) fn of(kernel: &Kernel) -> Self {
         let (layout, shape) = (Layout::of(kernel), kernel.shape);
-        let mut inputs = Rounds::new(shape.rounds, layout.input_bytes);
-        let mut outputs = Rounds::new(shape.rounds, layout.output_bytes);
+        let mut inputs = Rounds::new(shape.rounds, shape.lanes * layout.input_row_bytes);
+        let mut outputs = Rounds::new(shape.rounds, shape.lanes * layout.output_row_bytes);
         for (case, columns) in kernel.cases.iter().zip(&layout.cases) {
             // Uniform values come first, so that each lane's can be related to them.
             let mut order = Vec::from_iter(columns.inputs.iter().enumerate());
@@ -72,7 +72,7 @@ impl Data {
                         (0..column.len)
                             .for_each(|e| column.set(bytes, 0, e, edges::value(rng, column.ty)));
                     } else {
-                        bytes[column.offset..column.of(shape.lanes - 1).end].fill(0xa5);
+                        (0..shape.lanes).for_each(|lane| bytes[column.of(lane)].fill(0xa5));
                     }
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::data::Data;
 use super::reference::{Expected, Outcome};
-use crate::program::{Kernel, Source, Type};
+use crate::program::{Kernel, Type};
 use anyhow::Result;
 use wavesmith::{Argument, Buffer, Grid, Module};
 
@@ -39,16 +39,19 @@ impl Trial<'_> {
         for (c, columns) in self.data.layout.cases.iter().enumerate() {
             let Some(switch) = columns.switch else { continue };
             for round in 0..shape.rounds {
-                let switches = &mut self.data.inputs.round_mut(round)[switch.offset..];
-                for (on, &outcome) in switches.iter_mut().zip(self.expected.lanes(shape, c, round))
-                {
-                    *on = (outcome == Outcome::Returns).into();
+                for (lane, &outcome) in self.expected.lanes(shape, c, round).iter().enumerate() {
+                    switch.set(
+                        self.data.inputs.round_mut(round),
+                        lane,
+                        0,
+                        (outcome == Outcome::Returns).into(),
+                    );
                 }
             }
         }
         let mut differences: Vec<Option<Difference>> = vec![None; self.kernel.cases.len()];
-        let mut x = device.zeros(self.data.layout.input_bytes)?;
-        let mut y = device.zeros(self.data.layout.output_bytes)?;
+        let mut x = device.zeros(self.data.inputs.round(0).len())?;
+        let mut y = device.zeros(self.data.outputs.round(0).len())?;
         for round in 0..shape.rounds {
             x.copy_from_host(self.data.inputs.round(round))?;
             match self.launch(round, &x, &mut y) {
@@ -76,11 +79,8 @@ impl Trial<'_> {
         y.copy_from_host(self.data.outputs.round(round))?;
         let mut arguments = vec![Argument::memory(x), Argument::memory_mut(y)];
         for (case, columns) in self.kernel.cases.iter().zip(&self.data.layout.cases) {
-            let by_value = case
-                .used_inputs()
-                .into_iter()
-                .filter(|&n| case.inputs[n].source == Source::Argument);
-            let bytes = by_value.map(|n| &self.data.inputs.round(round)[columns.inputs[n].of(0)]);
+            let bytes =
+                case.arguments().map(|n| &self.data.inputs.round(round)[columns.inputs[n].of(0)]);
             arguments.extend(bytes.map(Argument::bytes));
         }
         // SAFETY: the kernel was written for this layout and these arguments.

@@ -2,6 +2,6 @@
 
 pub(crate) mod batch;
 pub(crate) mod bench;
-mod data;
+pub(crate) mod data;
 pub(crate) mod launch;
 pub(crate) mod reference;

@@ -35,7 +35,7 @@ impl Expected {
     }
 }
 
-type Evaluate = unsafe extern "C" fn(usize, *const u8, *mut u8, usize) -> u8;
+type Evaluate = unsafe extern "C" fn(usize, usize, *const u8, *mut u8, usize) -> u8;
 
 pub(crate) struct Reference {
     evaluate: Evaluate,
@@ -54,13 +54,8 @@ impl Reference {
     }
 
     /// # Safety
-    /// The library's cases from `first_case` on must be those of `kernel`, and `data` its data.
-    pub(crate) unsafe fn run(
-        &self,
-        first_case: usize,
-        kernel: &Kernel,
-        data: &Data,
-    ) -> Result<Expected> {
+    /// The library's `k`th kernel must be `kernel`, and `data` its data.
+    pub(crate) unsafe fn run(&self, k: usize, kernel: &Kernel, data: &Data) -> Result<Expected> {
         let (mut outputs, mut outcomes) = (data.outputs.clone(), Vec::new());
         let mut before = Vec::new();
         for (c, columns) in data.layout.cases.iter().enumerate() {
@@ -71,7 +66,7 @@ impl Reference {
                     columns.outputs.iter().for_each(|it| before.extend_from_slice(&y[it.of(lane)]));
                     // SAFETY: the case stays within the layout that both buffers have.
                     let outcome = Outcome::from_byte(unsafe {
-                        (self.evaluate)(first_case + c, x.as_ptr(), y.as_mut_ptr(), lane)
+                        (self.evaluate)(k, c, x.as_ptr(), y.as_mut_ptr(), lane)
                     })?;
                     outcomes.push(outcome);
                     if outcome == Outcome::Returns {

@@ -102,6 +102,20 @@ impl Writer {
         self.variables.push(Variable { name, ty, role: Role::Array(len) });
     }
 
+    /// The library sorts each range of lengths in a way of its own.
+    pub(super) fn sorted(&mut self) {
+        let (ty, name, len) = (
+            self.pick(&[Type::U32, Type::U32, Type::I32, Type::U16, Type::U8, Type::U64]),
+            self.name(),
+            self.rng.usize(2..=24),
+        );
+        let source = self.source();
+        let input = Value::Input(ty, self.input(ty, len, source), None);
+        self.statement(format!("let mut {name} = $0;"), &[input]).declares = Some(name.clone());
+        self.statement(format!("{name}.sort_unstable();"), &[]);
+        self.variables.push(Variable { name, ty, role: Role::Array(len) });
+    }
+
     /// The text of an index, whose operand is `$0`.
     pub(super) fn index(&mut self, len: usize) -> (String, Value) {
         let ty = self.pick(&[Type::U32, Type::U32, Type::U8, Type::I32]);

@@ -66,6 +66,35 @@ impl Writer {
         if self.chance(8) { moved } else { self.with(moved, "&", mask) }
     }
 
+    /// Bytes and halves that pass through narrow types of either sign, into and out of arithmetic.
+    pub(super) fn subword(&mut self, ty: Type) -> Value {
+        let wide = Type::integer(ty.is_signed(), self.pick(&[32, 32, 32, 16]));
+        let (a, b) =
+            (self.part(wide), if self.chance(35) { self.part(wide) } else { self.other(wide) });
+        let mut result =
+            if self.chance(15) { self.convert(a, Type::F32) } else { self.combined(a, b) };
+        if result.ty().is_integer() && self.chance(30) {
+            let place = 8 * self.rng.u32(..4);
+            let size = self.pick(&[8, 16]);
+            result = self.field(result, Type::U32, size, place);
+        }
+        result
+    }
+
+    fn part(&mut self, wide: Type) -> Value {
+        let from = Type::integer(self.chance(60), self.pick(&[16, 16, 32]));
+        // Straight from memory, the load itself would be narrowed.
+        let mut value = if self.chance(75) { self.arithmetic(from) } else { self.value(from) };
+        for _ in 0..self.rng.u8(1..3) {
+            let count = 8 * self.rng.u32(1..(value.ty().bits() / 8).max(2));
+            let operator = self.pick(&[">>", ">>", ">>", "<<"]);
+            value = self.shift(value, operator, count);
+            let narrow = Type::integer(self.chance(40), self.pick(&[16, 16, 8]));
+            value = self.convert(value, narrow);
+        }
+        self.convert(value, wide)
+    }
+
     /// Narrows several values in the same way, and packs them into a word.
     pub(super) fn pack(&mut self, _: Type) -> Value {
         let (bits, count) = self.pick(&[(8, 2), (8, 2), (8, 4), (16, 2), (16, 2), (4, 2)]);

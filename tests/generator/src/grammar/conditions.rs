@@ -5,11 +5,18 @@ use crate::program::{Type, Value};
 
 impl Writer {
     pub(super) fn condition(&mut self) -> Value {
+        let earlier =
+            Vec::from_iter(self.values.iter().copied().filter(|it| it.ty() == Type::Bool));
+        if !earlier.is_empty() && self.chance(20) {
+            return self.pick(&earlier);
+        }
+        if self.chance(12) {
+            let ty = self.pick(&[Type::U32, Type::U32, Type::I32, Type::U64]);
+            let (bits, test) = (self.masked(ty), self.pick(&["$0 != 0", "$0 == 0"]));
+            return self.op(Type::Bool, test, &[bits]);
+        }
         let ty = self.any_type();
-        let a = match self.rng.u8(..8) {
-            0 if ty.is_integer() => self.masked(ty),
-            _ => self.value(ty),
-        };
+        let a = self.value(ty);
         let first = if self.chance(25) {
             let floats = [
                 "$0.is_nan()",

@@ -23,7 +23,9 @@ impl Writer {
         let a = if self.chance(10) { self.partly_known(ty) } else { self.ranged(ty, top, signed) };
         let is_constant = self.chance(30);
         let b = if is_constant {
-            let any = edges::value(&mut self.rng, ty) & ones(bottom.min(ty.bits()));
+            let any =
+                if self.chance(50) { edges::value(&mut self.rng, ty) } else { self.rng.u128(..) };
+            let any = any & ones(bottom.min(ty.bits()));
             let usual = self.pick(&[
                 3,
                 5,

@@ -75,8 +75,8 @@ impl Writer {
     }
 
     pub(super) fn extreme(&mut self, ty: Type) -> Value {
-        let a = if self.chance(40) { self.float_arithmetic(ty) } else { self.float(ty) };
-        let b = if self.chance(35) { self.signed_somehow(a, 100) } else { self.other(ty) };
+        let a = if self.chance(55) { self.float_arithmetic(ty) } else { self.float(ty) };
+        let b = if self.chance(45) { self.signed_somehow(a, 100) } else { self.other(ty) };
         let result = match self.rng.u8(..10) {
             0 => self.either(a, &["min_or_nan", "max_or_nan"], b),
             1 => {
@@ -95,8 +95,8 @@ impl Writer {
 
     pub(super) fn float_clamp(&mut self, ty: Type) -> Value {
         let value = match self.rng.u8(..10) {
-            0..3 => self.extreme(ty),
-            3..5 => self.float_arithmetic(ty),
+            0..4 => self.extreme(ty),
+            4..6 => self.float_arithmetic(ty),
             _ => self.float(ty),
         };
         let mut any = [(); 2]

@@ -126,13 +126,13 @@ impl Writer {
 
     /// A value, often the id, and a mask that is no constant.
     pub(super) fn masked(&mut self, ty: Type) -> Value {
-        let value = if self.uniform_percent < 100 && self.chance(45) {
+        let value = if self.uniform_percent < 100 && self.chance(55) {
             Value::Id(ty)
         } else {
             self.value(ty)
         };
         let mask = if self.chance(60) {
-            let (bits, count) = (self.value(ty), self.rng.u32(1..8));
+            let (bits, count) = (self.value(ty), self.pick(&[1, 2, 3, 4, 5, 6, 6, 6, 7]));
             self.shift(bits, "<<", count)
         } else {
             let count = self.count(ty);

@@ -71,7 +71,7 @@ impl Writer {
         match self.rng.u8(..10) {
             0..4 => half(self, 0),
             4 => half(self, word.bits()),
-            5 => self.other(wide),
+            5 | 6 => self.other(wide),
             _ => {
                 let (high, low) = (half(self, word.bits()), half(self, 0));
                 self.binary(high, "|", low)

@@ -17,7 +17,8 @@ const INTEGER: &[(u32, Rule)] = &[
     (5, Writer::choice),
     (2, Writer::truth),
     (3, Writer::logic),
-    (3, Writer::masked),
+    (4, Writer::masked),
+    (5, Writer::subword),
     (3, Writer::bounded),
     (7, Writer::division),
     (4, Writer::products),
@@ -55,11 +56,11 @@ impl Writer {
 
     /// Writes a whole case with no control flow but its operators' own.
     pub(super) fn expression(&mut self) {
-        self.fuel = self.rng.i32(0..7);
+        self.fuel = self.rng.i32(-1..6);
         match self.rng.u8(..100) {
             0..7 => self.elementwise(),
             7..10 => self.atomic(),
-            10..12 => {
+            10..14 => {
                 let condition = self.condition();
                 let body = self.block(Self::stored);
                 self.statement("if $0 $A", &[condition]).blocks = vec![body];

@@ -137,9 +137,18 @@ impl Case {
         (0..self.inputs.len()).filter(is_used).collect()
     }
 
+    /// The inputs that are arguments of the kernel.
+    pub(crate) fn arguments(&self) -> impl Iterator<Item = usize> {
+        self.used_inputs().into_iter().filter(|&n| self.inputs[n].source == Source::Argument)
+    }
+
     pub(crate) fn used_outputs(&self) -> Vec<usize> {
         let names = Vec::from_iter(self.lines().into_iter().flat_map(|line| line.names('y')));
         (0..self.outputs.len()).filter(|n| names.contains(&format!("y{n}").as_str())).collect()
+    }
+
+    pub(crate) fn uses_id(&self) -> bool {
+        self.operands().any(|value| matches!(value, Value::Id(_)))
     }
 
     pub(crate) fn has_atomics(&self) -> bool {

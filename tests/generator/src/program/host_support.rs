@@ -4,17 +4,18 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use wavesmith_device::prelude::*;
 
-type Case = unsafe fn(*const u8, *mut u8, usize);
+/// Takes the number of a case, the two buffers and a work-item's id.
+type Kernel = unsafe fn(usize, *const u8, *mut u8, usize);
 
 /// Whether the work-item has seen something that Rust leaves open.
 static OPEN: AtomicBool = AtomicBool::new(false);
 
 /// Runs one work-item of a case, and gives its `Outcome`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn evaluate(case: usize, x: *const u8, y: *mut u8, id: usize) -> u8 {
+pub unsafe extern "C" fn evaluate(k: usize, case: usize, x: *const u8, y: *mut u8, id: usize) -> u8 {
     static QUIET: std::sync::Once = std::sync::Once::new();
     QUIET.call_once(|| std::panic::set_hook(Box::new(|_| {})));
-    let panicked = std::panic::catch_unwind(|| CASES[case](x, y, id)).is_err();
+    let panicked = std::panic::catch_unwind(|| KERNELS[k](case, x, y, id)).is_err();
     if OPEN.swap(false, Ordering::Relaxed) { 2 } else { panicked as u8 }
 }
 

@@ -1,6 +1,7 @@
 //! What the generator writes, as data and as Rust.
 
 mod case;
+mod function;
 mod layout;
 pub(crate) mod source;
 mod types;

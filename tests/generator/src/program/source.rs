@@ -1,154 +1,111 @@
-//! Kernels as Rust. A case's function is the same on both sides; what calls it differs.
+//! Kernels as Rust crates. A case's function is the same on both sides; what calls it differs.
+//!
+//! The callers go through raw pointers and structs, because bounds checks or generic accessors
+//! would cost more to compile than the cases do.
 
+use super::function::{Side, array, function, output_type};
 use super::layout::{Column, Columns};
-use super::{Case, Kernel, Layout, Line, Source, Type, Value};
+use super::{Case, Kernel, Layout, Source};
 
 const LINTS: &str = "#![allow(warnings, arithmetic_overflow, unconditional_panic)]";
-
-/// Unchecked, because bounds checks would cost more to compile than the cases do.
-const ACCESS: &str = "\
-#[inline(never)]
-unsafe fn at<'a, T>(x: *const u8, offset: usize, i: usize) -> &'a T { &*x.add(offset).cast::<T>().add(i) }
-#[inline(never)]
-unsafe fn at_mut<'a, T>(y: *mut u8, offset: usize, i: usize) -> &'a mut T { &mut *y.add(offset).cast::<T>().add(i) }
-";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Device,
-    Host,
-}
 
 /// A kernel crate, whose kernels are `k0`, `k1` and so on.
 pub(crate) fn device(kernels: &[Kernel]) -> String {
     let items: String = kernels.iter().enumerate().map(|(k, it)| kernel(k, it)).collect();
-    format!("#![no_std]\n{LINTS}\nuse wavesmith_device::prelude::*;\n{ACCESS}{items}")
+    format!("#![no_std]\n{LINTS}\nuse wavesmith_device::prelude::*;\n{items}")
 }
 
-/// A kernel and its cases.
+/// A kernel, after its cases.
 pub(crate) fn kernel(k: usize, kernel: &Kernel) -> String {
-    let (mut functions, mut parameters, mut calls) = (String::new(), String::new(), String::new());
-    for (c, (case, columns)) in kernel.cases.iter().zip(&Layout::of(kernel).cases).enumerate() {
-        functions += &function(&format!("k{k}_{c}"), case, Side::Device);
-        for n in
-            case.used_inputs().into_iter().filter(|&n| case.inputs[n].source == Source::Argument)
-        {
+    let (layout, mut parameters, mut calls) = (Layout::of(kernel), String::new(), String::new());
+    for (c, (case, columns)) in kernel.cases.iter().zip(&layout.cases).enumerate() {
+        for n in case.arguments() {
             parameters += &format!(", x{n}_{c}: {}", array(case.inputs[n].ty, case.inputs[n].len));
         }
-        let call = format!("k{k}_{c}({});", arguments(c, case, columns, Side::Device));
+        let call = call(k, c, case, columns, Side::Device);
         calls += &match columns.switch {
-            Some(switch) => {
-                format!("        if *at::<bool>(x, {}, id) {{ {call} }}\n", switch.offset)
-            }
+            Some(_) => format!("        if (*x).on_{c} {{ {call} }}\n"),
             None => format!("        {call}\n"),
         };
     }
-    let lanes = kernel.shape.lanes;
+    let (items, lanes) = (items(k, kernel, &layout, Side::Device), kernel.shape.lanes);
     format!(
-        "{functions}#[kernel(workgroup = {lanes})]
+        "{items}#[kernel(workgroup = {lanes})]
 pub fn k{k}(x: &[u8], y: &[Slot<u8>]{parameters}) {{
-    let (x, y, id) = (x.as_ptr(), y.as_ptr() as *mut u8, work_item::id().x);
+    let (first_x, first_y, id) = (x.as_ptr() as *const X{k}, y.as_ptr() as *mut Y{k}, work_item::id().x);
     unsafe {{
+        let (x, y) = (first_x.add(id), first_y.add(id));
 {calls}    }}
 }}
 "
     )
 }
 
-/// A library for the host, whose `evaluate` counts the cases through all kernels.
+/// A library for the host, with a `Kernel` of `host_support.rs` for each kernel.
 pub(crate) fn host(kernels: &[Kernel]) -> String {
-    let (mut items, mut table) = (String::new(), String::new());
+    let mut text = format!("{LINTS}\n{}", include_str!("host_support.rs"));
     for (k, kernel) in kernels.iter().enumerate() {
-        for (c, (case, columns)) in kernel.cases.iter().zip(&Layout::of(kernel).cases).enumerate() {
-            let (name, arguments) = (format!("k{k}_{c}"), arguments(c, case, columns, Side::Host));
-            items += &function(&name, case, Side::Host);
-            items += &format!(
-                "unsafe fn call_{name}(x: *const u8, y: *mut u8, id: usize) {{ {name}({arguments}) }}\n"
-            );
-            table += &format!("call_{name},");
+        let layout = Layout::of(kernel);
+        let cases = kernel.cases.iter().zip(&layout.cases).enumerate();
+        let arms = cases.map(|(c, (case, columns))| {
+            format!("{c} => {{ {} }}\n", call(k, c, case, columns, Side::Host))
+        });
+        text += &items(k, kernel, &layout, Side::Host);
+        text += &format!(
+            "unsafe fn k{k}(case: usize, x: *const u8, y: *mut u8, id: usize) {{
+let (first_x, first_y) = (x as *const X{k}, y as *mut Y{k});
+let (x, y) = (first_x.add(id), first_y.add(id));
+match case {{ {} _ => {{}} }} }}\n",
+            String::from_iter(arms)
+        );
+    }
+    let table = String::from_iter((0..kernels.len()).map(|k| format!("k{k},")));
+    text + &format!("static KERNELS: &[Kernel] = &[{table}];\n")
+}
+
+/// The cases' functions, and the structs for a row of inputs and of outputs.
+fn items(k: usize, kernel: &Kernel, layout: &Layout, side: Side) -> String {
+    let (mut functions, mut x, mut y) = (String::new(), Vec::new(), Vec::new());
+    for (c, (case, columns)) in kernel.cases.iter().zip(&layout.cases).enumerate() {
+        functions += &function(&format!("k{k}_{c}"), case, side);
+        for (n, column) in case.used_inputs().into_iter().map(|n| (n, columns.inputs[n])) {
+            x.push((column, format!("x{n}_{c}: {}", array(column.ty, column.len))));
+        }
+        x.extend(columns.switch.map(|column| (column, format!("on_{c}: bool"))));
+        for n in case.used_outputs() {
+            y.push((columns.outputs[n], format!("y{n}_{c}: {}", output_type(case.outputs[n]))));
         }
     }
-    let support = include_str!("host_support.rs");
-    format!("{LINTS}\n{support}{ACCESS}{items}static CASES: &[Case] = &[{table}];\n")
+    let (x, y) = (row(&x, layout.input_row_bytes), row(&y, layout.output_row_bytes));
+    format!("{functions}#[repr(C)] struct X{k} {{ {x} }}\n#[repr(C)] struct Y{k} {{ {y} }}\n")
 }
 
-fn array(ty: Type, len: usize) -> String {
-    if len == 1 { ty.to_string() } else { format!("[{ty}; {len}]") }
-}
-
-fn uses_id(case: &Case) -> bool {
-    case.operands().any(|value| matches!(value, Value::Id(_)))
-}
-
-fn arguments(c: usize, case: &Case, columns: &Columns, side: Side) -> String {
-    let place = |it: Column| format!("{}, {}", it.offset, if it.per_lane { "id" } else { "0" });
-    let inputs = case.used_inputs().into_iter().map(|n| {
-        if case.inputs[n].source == Source::Argument && side == Side::Device {
-            format!("x{n}_{c}")
-        } else {
-            format!("*at(x, {})", place(columns.inputs[n]))
-        }
-    });
-    let outputs = case.used_outputs().into_iter().map(|n| {
-        let access = if case.outputs[n].shared { "at" } else { "at_mut" };
-        format!("{access}(y, {})", place(columns.outputs[n]))
-    });
-    Vec::from_iter(inputs.chain(uses_id(case).then(|| "id".into())).chain(outputs)).join(", ")
-}
-
-fn function(name: &str, case: &Case, side: Side) -> String {
-    let inputs = case.used_inputs().into_iter();
-    let inputs = inputs.map(|n| format!("x{n}: {}", array(case.inputs[n].ty, case.inputs[n].len)));
-    let outputs = case.used_outputs().into_iter().map(|n| {
-        let output = case.outputs[n];
-        if output.shared {
-            format!("y{n}: &[Atomic<{}>; {}]", output.ty, output.len)
-        } else {
-            format!("y{n}: &mut {}", array(output.ty, output.len))
-        }
-    });
-    let id = uses_id(case).then(|| "id: usize".into());
-    let parameters = Vec::from_iter(inputs.chain(id).chain(outputs)).join(", ");
-    format!("fn {name}({parameters}) {}\n", block(&case.body, 0, side))
-}
-
-fn block(lines: &[Line], depth: usize, side: Side) -> String {
-    let (mut text, indent) = (String::from("{\n"), "    ".repeat(depth));
-    for line in lines {
-        let filled = fill(line, depth + 1, side);
-        text += &match line.result {
-            Some(result) => {
-                format!("{indent}    let {}: {} = {filled};\n", operand(result), result.ty())
-            }
-            None => format!("{indent}    {filled}\n"),
+/// The gaps are spelt out, since `u128` has another alignment on each side.
+fn row(fields: &[(Column, String)], size: usize) -> String {
+    let (mut text, mut end) = (String::new(), 0);
+    for (column, field) in fields {
+        text += &match column.offset - end {
+            0 => format!("{field}, "),
+            gap if gap <= column.ty.bytes().min(8) => format!("_{end}: u8, {field}, "),
+            gap => format!("_{end}: [u8; {gap}], {field}, "),
         };
+        end = column.of(0).end;
     }
-    text + &indent + "}"
+    text + &format!("_{end}: [u8; {}]", size - end)
 }
 
-fn fill(line: &Line, depth: usize, side: Side) -> String {
-    let (mut text, mut rest) = (String::new(), line.text.bytes());
-    while let Some(byte) = rest.next() {
-        match byte {
-            b'#' => {}
-            b'@' if side == Side::Host => text += "watched_",
-            b'@' => {}
-            b'$' => match rest.next().expect("a template does not end in `$`") {
-                n @ b'0'..=b'9' => text += &operand(line.operands[usize::from(n - b'0')]),
-                n => text += &block(&line.blocks[usize::from(n - b'A')], depth, side),
-            },
-            _ => text.push(byte.into()),
-        }
-    }
-    text
-}
-
-fn operand(value: Value) -> String {
-    match value {
-        Value::Constant(ty, bits) => ty.literal(bits),
-        Value::Id(ty) => format!("(id as {ty})"),
-        Value::Input(_, n, None) => format!("x{n}"),
-        Value::Input(_, n, Some(element)) => format!("x{n}[{element}]"),
-        Value::Local(_, n) => format!("v{n}"),
-    }
+fn call(k: usize, c: usize, case: &Case, columns: &Columns, side: Side) -> String {
+    let inputs = case.used_inputs().into_iter().map(|n| match case.inputs[n].source {
+        Source::Lane => format!("(*x).x{n}_{c}"),
+        Source::Argument if side == Side::Device => format!("x{n}_{c}"),
+        Source::Argument | Source::Uniform => format!("(*first_x).x{n}_{c}"),
+    });
+    let outputs = case.used_outputs().into_iter().map(|n| {
+        format!(
+            "{}.y{n}_{c}",
+            if columns.outputs[n].per_lane { "&mut (*y)" } else { "&(*first_y)" }
+        )
+    });
+    let arguments = inputs.chain(case.uses_id().then(|| "id".into())).chain(outputs);
+    format!("k{k}_{c}({});", Vec::from_iter(arguments).join(", "))
 }
