@@ -135,6 +135,8 @@ pub(crate) mod sealed {
     pub trait Tuple: Copy {
         /// A chunk of each input.
         type Chunks: Copy;
+        /// The same, filled up to four with `()`.
+        type Padded;
         /// The sizes of the first input's elements, and of the largest.
         const FIRST: usize;
         const LARGEST: usize;
@@ -152,9 +154,10 @@ pub(crate) mod sealed {
 }
 
 macro_rules! tuple {
-    ($($type:ident $field:tt),*) => {
+    ($($type:ident $field:tt),*; $($filler:ty),*) => {
         impl<$($type: Element),*> sealed::Tuple for ($($type,)*) {
             type Chunks = ($(Wide<$type>,)*);
+            type Padded = ($($type,)* $($filler,)*);
             const FIRST: usize = size_of::<A>();
             const LARGEST: usize = 1 << (0 $(| size_of::<$type>())*).ilog2();
 
@@ -191,7 +194,7 @@ macro_rules! tuple {
         }
     };
 }
-tuple!(A 0);
-tuple!(A 0, B 1);
-tuple!(A 0, B 1, C 2);
-tuple!(A 0, B 1, C 2, D 3);
+tuple!(A 0; (), (), ());
+tuple!(A 0, B 1; (), ());
+tuple!(A 0, B 1, C 2; ());
+tuple!(A 0, B 1, C 2, D 3;);

@@ -1,16 +1,33 @@
 //! What the strided algorithms take from the host. `wavesmith-array` is the safe way to use this.
 
+use crate::agreed::Size;
+use crate::chunk::sealed::Tuple;
 use crate::{MAX_DIMENSIONS, MAX_INPUTS};
 use wavesmith_device::launch::{
-    Argument, Grid, KernelId, Launcher, MemoryUse, Parameter, ParameterKind,
+    Argument, Grid, Held, KernelId, Launcher, MemoryUse, Parameter, ParameterKind,
 };
 use wavesmith_device::prelude::*;
 
 /// The work-items in a workgroup of every strided algorithm.
 pub const WORKGROUP: usize = 256;
 
-/// The most workgroups in one launch. HIP refuses 2^32 work-items.
-const MAX_WORKGROUPS: usize = (1 << 32) / WORKGROUP - 1;
+/// The elements of each of the inputs `I`, or `()` for those that it lacks.
+#[doc(hidden)]
+pub type Input<I, const PLACE: usize> = <<I as Tuple>::Padded as Nth<PLACE>>::Type;
+
+#[doc(hidden)]
+pub trait Nth<const PLACE: usize> {
+    type Type;
+}
+
+macro_rules! nth {
+    ($($place:literal: $type:ident),*) => {
+        $(impl<A, B, C, D> Nth<$place> for (A, B, C, D) {
+            type Type = $type;
+        })*
+    };
+}
+nth!(0: A, 1: B, 2: C, 3: D);
 
 /// A strided array in GPU memory, or one value that stands for a whole array.
 #[derive(Debug, Clone, Copy)]
@@ -79,6 +96,7 @@ unsafe impl Parameter for Start {
     type Raw = *mut u8;
     type Device<'a> = Self;
     const KIND: ParameterKind = ParameterKind::Pointer(1);
+    const HOLDS: Held = Held::of::<u8>();
 
     fn to_raw<'a>(operand: Self::Host<'a>) -> (*mut u8, Option<MemoryUse<'a>>) {
         (operand.start, operand.memory)
@@ -122,6 +140,7 @@ unsafe impl<Plan: 'static, Parameters: Pod> Parameter for Planned<'_, Plan, Para
     type Raw = RawOrder<Plan, Parameters>;
     type Device<'a> = Planned<'a, Plan, Parameters>;
     const KIND: ParameterKind = ParameterKind::Value;
+    const HOLDS: Held = Held::of::<Parameters>();
 
     fn to_raw<'a>(host: Self::Host<'a>) -> (Self::Raw, Option<MemoryUse<'a>>) {
         (host, None)
@@ -134,14 +153,14 @@ unsafe impl<Plan: 'static, Parameters: Pod> Parameter for Planned<'_, Plan, Para
 }
 
 /// Runs a kernel that [`strided_kernel!`](crate::strided_kernel) declared, in as many launches as
-/// it takes.
+/// it takes. `sizes` are those that the plan was made with, starting with the workgroup's.
 ///
 /// # Safety
 /// The kernel takes this plan and these parameters, and the plan was made for these operands.
 pub(crate) unsafe fn run<L: Launcher, Plan: Copy, Parameters: Copy>(
     launcher: &L,
     kernel: KernelId,
-    workgroups: usize,
+    (workgroups, sizes): (usize, &[Size]),
     (plan, parameters): (&Plan, Parameters),
     inputs: &[Operand<'_>],
     output: Operand<'_>,
@@ -151,21 +170,35 @@ pub(crate) unsafe fn run<L: Launcher, Plan: Copy, Parameters: Copy>(
         core::array::from_fn(|index| Start::to_raw(*inputs.get(index).unwrap_or(&unused)));
     let output = Start::to_raw(output);
     let ([a, b, c, d], output) = (starts.each_ref().map(Argument::new), Argument::new(&output));
-    (0..workgroups).step_by(MAX_WORKGROUPS).try_for_each(|first_workgroup| {
-        let grid = Grid::workgroups(MAX_WORKGROUPS.min(workgroups - first_workgroup));
+    // HIP refuses 2^32 work-items.
+    let most = (1 << 32) / sizes[0].1 - 1;
+    (0..workgroups).step_by(most).try_for_each(|first_workgroup| {
+        let grid = Grid::workgroups(most.min(workgroups - first_workgroup));
         let order = (Order { first_workgroup, parameters, plan: *plan }, None);
+        let order = Argument::new(&order).planned_with(sizes);
         // SAFETY: these are the parameters of every strided kernel; the rest is the caller's.
-        unsafe { launcher.launch(kernel, grid, &[output, a, b, c, d, Argument::new(&order)]) }
+        unsafe { launcher.launch(kernel, grid, &[output, a, b, c, d, order]) }
     })
 }
 
-/// Declares a kernel that hands its plan and its operands to `$body`.
+/// Declares a kernel that hands its plan and its operands to `$body`. The operands are bare
+/// addresses, so their types are given apart, with the sizes that are this kernel's own.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! strided_kernel {
-    ($name:ident $(<$constant:ident = $values:tt>)? ($plan:ty, $parameters:ty) = $body:expr) => {
+    (
+        $name:ident $(<$constant:ident = $values:tt>)? ($plan:ty, $parameters:ty) = $body:expr
+        $(, from $inputs:ty => $output:ty, with $sizes:expr)?
+    ) => {
         #[$crate::__device::kernel(
             crate = $crate::__device, workgroup = $crate::launch::WORKGROUP $(, $constant = $values)?
+            $(, __sizes = &$sizes, __holds = [
+                $output,
+                $crate::launch::Input<$inputs, 0>,
+                $crate::launch::Input<$inputs, 1>,
+                $crate::launch::Input<$inputs, 2>,
+                $crate::launch::Input<$inputs, 3>
+            ])?
         )]
         #[allow(non_snake_case)]
         unsafe fn $name $(<const $constant: usize>)? (

@@ -16,6 +16,7 @@
 
 #![no_std]
 
+mod agreed;
 mod chunk;
 mod divisor;
 pub mod histogram;

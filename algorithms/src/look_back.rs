@@ -11,6 +11,7 @@ use wavesmith_device::prelude::*;
 use wavesmith_device::wave::LaneMask;
 use wavesmith_device::{bytemuck, stop_if_panicked};
 
+// Part of the stored format: the host sizes the state by it.
 const GROUP: usize = 32;
 
 // What a record holds. Each of its words carries this beside 32 bits of the value, so relaxed

@@ -5,7 +5,7 @@ use wavesmith_device::memory::load_array;
 use wavesmith_device::prelude::*;
 
 /// The work-items in a workgroup of a scan, filter or search.
-pub const WORKGROUP: usize = 256;
+pub const WORKGROUP: usize = Tiling::CURRENT.scan_workgroup;
 
 /// The `waves_per_eu` that suits the kernel of a scan or filter.
 pub const WAVES_PER_EU: usize = Tiling::CURRENT.scan_waves;
@@ -20,7 +20,7 @@ pub(crate) const fn shape(tiling: Tiling, bytes: usize) -> (usize, usize) {
 /// The elements that one workgroup takes.
 pub const fn tile_len<T>(tiling: Tiling) -> usize {
     let (run, rows) = shape(tiling, size_of::<T>());
-    WORKGROUP * run * rows
+    tiling.scan_workgroup * run * rows
 }
 
 /// Calls `function::<T, RUN, ROWS>` with the [`shape`] of `T`, which an array's length cannot

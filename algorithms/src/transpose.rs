@@ -1,11 +1,10 @@
 //! Copying between arrays that are contiguous along different axes, through tiles in LDS.
 
-use crate::MAX_INPUTS;
-use crate::chunk;
 use crate::divisor::Divisor;
 use crate::launch::{self, Operand, Planned, WORKGROUP};
 use crate::sizes::tile_side;
 use crate::walk::{Axes, Axis, OPERANDS, OUTPUT, Walk, advance};
+use crate::{MAX_INPUTS, agreed, chunk};
 use wavesmith_device::launch::{KernelId, Launcher};
 use wavesmith_device::prelude::*;
 
@@ -73,8 +72,22 @@ impl Plan {
         input: Operand<'_>,
         output: Operand<'_>,
     ) -> Result<(), L::Error> {
+        let side = agreed::TRANSPOSE_SIDES[input.element_size.ilog2() as usize];
+        let sizes =
+            [agreed::STRIDED_WORKGROUP, side].map(|size| agreed::of_kernel(launcher, kernel, size));
+        let plan = self.with_side(sizes[1].1);
         // SAFETY: the caller's promise.
-        unsafe { launch::run(launcher, kernel, self.tiles, (self, ()), &[input], output) }
+        unsafe {
+            launch::run(launcher, kernel, (plan.tiles, &sizes), (&plan, ()), &[input], output)
+        }
+    }
+
+    /// The same copy in tiles of another side.
+    fn with_side(&self, side: usize) -> Self {
+        let matrices = self.tiles / (self.tile_columns.value * self.tile_rows.value);
+        let [columns, rows] = [self.columns, self.rows].map(|axis| axis.len.div_ceil(side));
+        let (tile_columns, tile_rows) = (Divisor::new(columns), Divisor::new(rows));
+        Self { tile_columns, tile_rows, tiles: columns * rows * matrices, ..*self }
     }
 }
 

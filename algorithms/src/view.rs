@@ -17,7 +17,7 @@ use crate::MAX_DIMENSIONS;
 use crate::divisor::Divisor;
 use core::marker::PhantomData;
 use core::ops::{Deref, Index};
-use wavesmith_device::launch::{MemoryUse, Parameter, ParameterKind, Region};
+use wavesmith_device::launch::{Held, MemoryUse, Parameter, ParameterKind, Region};
 use wavesmith_device::prelude::*;
 
 /// What the host passes for an [`ArrayView`].
@@ -228,6 +228,7 @@ macro_rules! parameter {
             type Raw = RawView<T>;
             type Device<'a> = $view<'a, T>;
             const KIND: ParameterKind = ParameterKind::View(size_of::<T>());
+            const HOLDS: Held = Held::of::<T>();
 
             fn to_raw<'a>(array: Self::Host<'a>) -> (RawView<T>, Option<MemoryUse<'a>>) {
                 to_raw(array, $writes)

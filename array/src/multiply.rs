@@ -5,7 +5,8 @@ use crate::layout::Layout;
 use crate::storage::Storage;
 use crate::{Array, Element, Error, Real, Result, View, bf16, f16};
 use wavesmith::{Grid, Kernels, include_kernels};
-use wavesmith_algorithms::multiply::{Factor, Product, tile_side};
+use wavesmith_algorithms::Tiling;
+use wavesmith_algorithms::multiply::{Factor, Product, tile_side_in};
 
 static KERNELS: Kernels = include_kernels!("wavesmith-array-multiply");
 
@@ -122,7 +123,8 @@ fn multiply_stacks<T: Element + Real>(a: &View<'_, T>, b: &View<'_, T>) -> Resul
         odd_one: [0, depth],
         origin: [0; 3],
     };
-    let (module, side) = (context.module(&KERNELS)?, tile_side::<T>());
+    let module = context.module(&KERNELS)?;
+    let side = tile_side_in::<T>(Tiling::of_module(&module));
     let (across, down) = (columns.div_ceil(side), rows.div_ceil(side));
     // Pieces would be rounded to `T` before they are summed, so `T` must be what it accumulates in.
     let may_cut = batches == 1 && size_of::<T>() == size_of::<T::Wide>();

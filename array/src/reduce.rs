@@ -47,8 +47,9 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reducing<'a, R, E> {
             Some(axis) => index_strides[axis] = 1,
             None => index_strides[..layout.shape().len()].copy_from_slice(layout.strides()),
         }
-        let reduction = Reduction::<R, E>::new(layout.shape(), axis, inputs, &index_strides);
         let module = self.context.module(self.kernels)?;
+        let reduction =
+            Reduction::<R, E>::for_module(&module, layout.shape(), axis, inputs, &index_strides);
         let mut partials = self.context.scratch::<R::State>(reduction.partials())?;
         // SAFETY: the caller's contract, and the partial results have a buffer of their own.
         Ok(unsafe { reduction.launch(&module, partials.operand_mut(), output, self.parameters) }?)

@@ -4,6 +4,7 @@ use crate::element::by_kind;
 use crate::storage::Storage;
 use crate::{Array, Element, Real, Result, bf16, f16};
 use wavesmith::{Grid, Kernels, include_kernels};
+use wavesmith_algorithms::Tiling;
 use wavesmith_algorithms::scan::{state_len, tile_len};
 use wavesmith_array_scan::running_sum;
 
@@ -37,8 +38,9 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
         if self.is_empty() {
             return Ok(sums);
         }
-        let tiles = self.len().div_ceil(tile_len::<T>(context.tiling()));
-        let (module, grid) = (context.module(&KERNELS)?, Grid::workgroups(tiles));
+        let module = context.module(&KERNELS)?;
+        let tiles = self.len().div_ceil(tile_len::<T>(Tiling::of_module(&module)));
+        let grid = Grid::workgroups(tiles);
         let mut state = context.state(state_len::<T>(tiles), 0)?;
         self.with_contiguous(|x| {
             Ok(by_kind!(T, U = {

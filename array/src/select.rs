@@ -3,6 +3,7 @@
 use crate::storage::{Storage, Writable};
 use crate::{Array, Element, Error, Result};
 use wavesmith::{Grid, Kernels};
+use wavesmith_algorithms::Tiling;
 use wavesmith_algorithms::select::{FilterKernel, SearchKernel, state_len, tile_len};
 
 /// A filter's result moves to memory of its own size if it fills less than one part in this many.
@@ -61,8 +62,9 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
         if self.is_empty() {
             return Array::zeros(context, []);
         }
-        let tiles = self.len().div_ceil(tile_len::<T>(context.tiling()));
-        let (module, grid) = (context.module(kernels)?, Grid::workgroups(tiles));
+        let module = context.module(kernels)?;
+        let tiles = self.len().div_ceil(tile_len::<T>(Tiling::of_module(&module)));
+        let grid = Grid::workgroups(tiles);
         let mut state = context.state(state_len(tiles), 0)?;
         let mut count = Array::unwritten(context, &[])?;
         self.with_contiguous(|x| {
@@ -85,8 +87,8 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
             return Ok(None);
         }
         let context = self.context();
-        let grid = context.resident_grid(self.len(), tile_len::<T>(context.tiling()));
         let (module, mut first) = (context.module(kernels)?, context.state(1, u64::MAX)?);
+        let grid = context.resident_grid(self.len(), tile_len::<T>(Tiling::of_module(&module)));
         self.with_contiguous(|x| {
             Ok(F::launch(&module, grid, &x.span(), parameters, &mut *first)?)
         })?;

@@ -4,6 +4,7 @@ use crate::element::{by_kind, by_size};
 use crate::storage::Storage;
 use crate::{Array, Context, Element, Error, Number, Real, Result, View};
 use wavesmith::{Grid, Kernels, Module, include_kernels};
+use wavesmith_algorithms::Tiling;
 use wavesmith_algorithms::sort::{KeyOrder, Pass, state_len, tile_len};
 use wavesmith_array_sort::{count_digits, find_starts, scatter_keys, scatter_pairs};
 
@@ -44,8 +45,7 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
         self.with_contiguous(|keys| {
             let mut sorted = Relay::new(self.context(), &keys, size_of::<T>())?;
             by_key!(T, K, {
-                let tile = tile_len::<K, ()>(self.context().tiling());
-                passes(&keys, tile, |module, grid, pass, state| {
+                passes(&keys, tile_len::<K, ()>, |module, grid, pass, state| {
                     let (from, to) = sorted.step(pass);
                     scatter_keys::<K, _>(
                         module,
@@ -101,7 +101,7 @@ fn sort_pairs<T: Element + Real, V: Element + Number>(
     let mut sorted = Relay::new(context, &keys, size_of::<T>())?;
     let mut moved = Relay::new(context, &values, size_of::<T>())?;
     by_key!(T, K, {
-        passes(&keys, tile_len::<K, V>(context.tiling()), |module, grid, pass, state| {
+        passes(&keys, tile_len::<K, V>, |module, grid, pass, state| {
             let ((keys, new_keys), (values, new_values)) = (sorted.step(pass), moved.step(pass));
             let (keys, new_keys) = (&keys.span(), &mut new_keys.span_mut());
             by_size!(V, U, {
@@ -118,14 +118,15 @@ fn sort_pairs<T: Element + Real, V: Element + Number>(
 /// Counts the digits of contiguous keys, and calls `scatter` for each byte.
 fn passes<T: Element + Real>(
     keys: &View<'_, T>,
-    tile_len: usize,
+    tile_len: fn(Tiling) -> usize,
     mut scatter: impl FnMut(&Module, Grid, Pass, &mut wavesmith::Buffer<u64>) -> wavesmith::Result<()>,
 ) -> Result<()> {
     if keys.is_empty() {
         return Ok(());
     }
     let (context, order) = (keys.context(), KeyOrder::of::<T>());
-    let (module, tiles) = (context.module(&KERNELS)?, keys.len().div_ceil(tile_len));
+    let module = context.module(&KERNELS)?;
+    let tiles = keys.len().div_ceil(tile_len(Tiling::of_module(&module)));
     let mut state = context.state(by_key!(T, K, state_len::<K>(tiles)), 0)?;
     let grid = context.resident_grid(keys.len(), KEYS_PER_COUNTING_WORKGROUP);
     by_key!(T, K, count_digits::<K, _>(&module, grid, order, &keys.span(), &mut *state))?;

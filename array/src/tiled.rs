@@ -3,13 +3,8 @@
 use crate::pool::Pooled;
 use crate::{Context, Result};
 use wavesmith::Grid;
-use wavesmith_algorithms::Tiling;
 
 impl Context {
-    pub(crate) fn tiling(&self) -> Tiling {
-        Tiling::of(self.device().arch().name())
-    }
-
     /// Pooled words that hold `value`, through which a kernel's workgroups talk.
     pub(crate) fn state(&self, len: usize, value: u64) -> Result<Pooled<u64>> {
         let mut state = self.scratch(len)?;

@@ -2,8 +2,10 @@
 
 use crate::builder::Artifact;
 use crate::compile::Inputs;
-use crate::error::{Error, Result};
-use crate::files;
+use crate::error::{At, Error, Result};
+use crate::package::KernelCrate;
+use crate::{files, rerun};
+use std::env;
 use std::path::{Path, PathBuf};
 
 pub(crate) struct BuildScript {
@@ -38,12 +40,28 @@ impl BuildScript {
         }
     }
 
-    /// Writes an expression of type `&[&[u8]]` that holds the code objects.
-    pub(crate) fn embed(&self, name: &str, artifacts: &[Artifact]) -> Result<()> {
+    /// Writes an expression of type `&[&[u8]]` that holds the code objects. If cargo may have turned on
+    /// more features, it is a macro call that can ask for `build` again.
+    pub(crate) fn embed(
+        &self,
+        name: &str,
+        build: &str,
+        kernels: &KernelCrate,
+        artifacts: &[Artifact],
+    ) -> Result<()> {
         let includes = artifacts
             .iter()
             .map(|a| format!("    ::core::include_bytes!({:?}).as_slice(),\n", a.path));
-        let expression = format!("&[\n{}]\n", includes.collect::<String>());
+        let mut expression = format!("&[\n{}]\n", includes.collect::<String>());
+        let active = Vec::from_iter(kernels.active_features());
+        if active.len() < kernels.package.features.len() {
+            let (dependency, script) =
+                (&kernels.extern_name, env::current_exe().at(&self.out_dir)?);
+            let variables = rerun::variables(build, kernels.graph.workspace_root.as_std_path());
+            expression = format!(
+                "__objects_with_features! {{ {dependency:?} {active:?} {script:?} {variables:?} {expression} }}\n"
+            );
+        }
         files::write(&self.out_dir.join(format!("{name}.kernels.rs")), expression.as_bytes())
     }
 }

@@ -6,9 +6,10 @@ use crate::compile::Inputs;
 use crate::error::{At, Result};
 use crate::package::KernelCrate;
 use crate::progress::status;
+use crate::rerun::Rerun;
 use crate::{archs, cached, files};
 use std::path::{Path, PathBuf};
-use std::thread;
+use std::{process, thread};
 use wavesmith_object::{Arch, CodeObject};
 
 #[derive(Debug, Clone)]
@@ -64,6 +65,9 @@ impl Builder {
 
     /// For `build.rs`: builds one of the package's `[dependencies]`, with the features that the
     /// package asks of it, for `wavesmith::include_kernels!(name)`.
+    ///
+    /// If cargo turns on further features, that macro runs the build script again as far as this
+    /// build, and embeds what they give.
     pub fn for_dependency(name: impl Into<String>) -> Self {
         Self::new(Source::Dependency(name.into()))
     }
@@ -116,24 +120,58 @@ impl Builder {
     pub fn build(self) -> Result<Vec<Artifact>> {
         match &self.source {
             Source::Folder(folder) => {
-                let kernels = KernelCrate::at(folder)?;
+                let kernels = self.with_features(KernelCrate::at(folder)?);
                 let archs = self.chosen_archs(|note| status("Note", note))?;
                 let cargo_target = kernels.graph.target_directory.clone().into();
                 let target_dir = self.target_dir.clone().unwrap_or(cargo_target);
-                Ok(self.run(kernels, &archs, &target_dir, &target_dir.join("gpu"))?.0)
+                let out_dir = self.out_dir.clone().unwrap_or(target_dir.join("gpu"));
+                Ok(self.run(&kernels, &archs, &work_folder(&target_dir)?, &out_dir)?.0)
             }
             Source::Dependency(name) => {
-                let script = BuildScript::running()?;
-                let kernels =
-                    KernelCrate::dependency(name, &script.package_folder, &script.out_dir)?;
+                let (script, build) = (BuildScript::running()?, files::digest(format!("{self:?}")));
+                let root = work_folder(self.target_dir.as_deref().unwrap_or(script.target_dir()))?;
+                let find = || {
+                    let found =
+                        KernelCrate::dependency(name, &script.package_folder, &script.out_dir);
+                    found.map(|kernels| self.with_features(kernels))
+                };
+                if let Some(rerun) = Rerun::asked(&build, &script.out_dir) {
+                    let again = || self.run_again(find()?, &rerun, &root);
+                    print!("\n{}", rerun.last_answer().map_or_else(again, Ok)?);
+                    // The rest of the script has had its turn, with the first code objects.
+                    process::exit(0);
+                }
+                let kernels = find()?;
                 let archs = self.chosen_archs(|note| println!("cargo::warning={note}"))?;
-                let target_dir = self.target_dir.as_deref().unwrap_or(script.target_dir());
-                let (artifacts, inputs) = self.run(kernels, &archs, target_dir, &script.out_dir)?;
+                let out_dir = self.out_dir.as_deref().unwrap_or(&script.out_dir);
+                let (artifacts, inputs) = self.run(&kernels, &archs, &root, out_dir)?;
                 script.declare_inputs(&inputs);
-                script.embed(name, &artifacts)?;
+                script.embed(name, &build, &kernels, &artifacts)?;
                 Ok(artifacts)
             }
         }
+    }
+
+    fn with_features(&self, mut kernels: KernelCrate) -> KernelCrate {
+        kernels.features.extend(self.features.iter().cloned());
+        kernels
+    }
+
+    /// Builds with the features that the host's compilation has, and gives the answer for it.
+    fn run_again(&self, mut kernels: KernelCrate, rerun: &Rerun, root: &Path) -> Result<String> {
+        let archs = self.chosen_archs(drop)?;
+        let left_out = kernels.add_features_that_compile(&rerun.features, archs[0], root)?;
+        let warning = |feature| {
+            format!(
+                "`{}` does not compile for the GPU with its feature `{feature}`, so only its host \
+                 code has it; `cargo wavesmith build --features {feature}` shows why",
+                kernels.package.name
+            )
+        };
+        let warnings: Vec<_> = left_out.iter().map(warning).collect();
+        let (artifacts, inputs) = self.run(&kernels, &archs, root, &rerun.folder)?;
+        let objects: Vec<_> = artifacts.into_iter().map(|artifact| artifact.path).collect();
+        rerun.answer(&objects, &inputs, &warnings, root)
     }
 
     fn chosen_archs(&self, tell: impl FnOnce(String)) -> Result<Vec<Arch>> {
@@ -147,14 +185,11 @@ impl Builder {
 
     fn run(
         &self,
-        mut kernels: KernelCrate,
+        kernels: &KernelCrate,
         archs: &[Arch],
-        target_dir: &Path,
-        default_out_dir: &Path,
+        root: &Path,
+        out_dir: &Path,
     ) -> Result<(Vec<Artifact>, Inputs)> {
-        kernels.features.extend(self.features.iter().cloned());
-        let root = std::path::absolute(target_dir.join("wavesmith")).at(target_dir)?;
-        let out_dir = self.out_dir.as_deref().unwrap_or(default_out_dir);
         let out_dir = std::path::absolute(out_dir).at(out_dir)?;
         let (name, mut inputs) = (kernels.package.name.as_str(), Inputs::default());
         let is_embedded = matches!(self.source, Source::Dependency(_));
@@ -167,8 +202,8 @@ impl Builder {
         let objects = thread::scope(|scope| {
             let mut links = Vec::new();
             for &arch in archs {
-                let lock = files::lock(&root)?;
-                let compiled = kernels.compile(arch, &root)?;
+                let lock = files::lock(root)?;
+                let compiled = kernels.compile(arch, root)?;
                 drop(lock);
                 inputs.merge(compiled.inputs);
                 let folder = root.join("linked").join(format!("{name}-{identity}.{arch}"));
@@ -176,7 +211,7 @@ impl Builder {
                 let thread = thread::Builder::new().stack_size(256 << 20);
                 let link =
                     move || cached::code_object(name, &compiled.libraries, arch, settings, &folder);
-                links.push(thread.spawn_scoped(scope, link).at(&root)?);
+                links.push(thread.spawn_scoped(scope, link).at(root)?);
             }
             let joined = links
                 .into_iter()
@@ -191,4 +226,9 @@ impl Builder {
         };
         Ok((objects.into_iter().map(write).collect::<Result<_>>()?, inputs))
     }
+}
+
+/// Where intermediate files go.
+fn work_folder(target_dir: &Path) -> Result<PathBuf> {
+    std::path::absolute(target_dir.join("wavesmith")).at(target_dir)
 }

@@ -1,8 +1,8 @@
 //! Finding a kernel crate through `cargo metadata`.
 
 use crate::error::{At, Error, Result};
-use crate::{files, process};
-use cargo_metadata::{Dependency, DependencyKind, Metadata, MetadataCommand, Package};
+use crate::{files, process, rerun};
+use cargo_metadata::{Dependency, DependencyKind, Metadata, MetadataCommand, Package, Target};
 use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
 use std::{env, fs, process::Command};
@@ -14,6 +14,8 @@ pub(crate) struct KernelCrate {
     pub(crate) package: Package,
     pub(crate) features: Vec<String>,
     pub(crate) default_features: bool,
+    /// What the host crate's code calls it.
+    pub(crate) extern_name: String,
 }
 
 /// The manifest at or in `path`.
@@ -84,8 +86,12 @@ pub(crate) fn folder_of(package: &Package) -> &Path {
     package.manifest_path.parent().unwrap_or(&package.manifest_path).as_std_path()
 }
 
+fn is_library(target: &Target) -> bool {
+    target.is_lib() || target.is_rlib() || target.is_cdylib() || target.is_staticlib()
+}
+
 fn has_library(package: &Package) -> bool {
-    package.targets.iter().any(|t| t.is_lib() || t.is_rlib() || t.is_cdylib() || t.is_staticlib())
+    package.targets.iter().any(is_library)
 }
 
 impl KernelCrate {
@@ -97,7 +103,13 @@ impl KernelCrate {
             )));
         }
         let (graph, package) = (graph.clone(), package.clone());
-        Ok(Self { graph, package, features: Vec::new(), default_features: true })
+        Ok(Self {
+            graph,
+            package,
+            features: Vec::new(),
+            default_features: true,
+            extern_name: String::new(),
+        })
     }
 
     pub(crate) fn at(path: &Path) -> Result<Self> {
@@ -110,7 +122,7 @@ impl KernelCrate {
     }
 
     /// The dependency `name` of the package whose build script is running, with the features that
-    /// this package asks of it. What other host crates ask, such as `std`, is left out.
+    /// this package asks of it. Cargo does not say what else has been asked.
     pub(crate) fn dependency(name: &str, host_folder: &Path, out_dir: &Path) -> Result<Self> {
         let host_manifest = manifest(host_folder)?;
         let graph = graph_of_this_build(&host_manifest, out_dir)?;
@@ -129,7 +141,10 @@ impl KernelCrate {
             )));
         };
         let features = [declared.features.clone(), forwarded_features(host, declared)].concat();
+        let library = package.targets.iter().find(|target| is_library(target));
+        let extern_name = declared.rename.as_ref().or(library.map(|library| &library.name));
         Ok(Self {
+            extern_name: extern_name.map_or(name, String::as_str).replace('-', "_"),
             features,
             default_features: declared.uses_default_features,
             ..Self::new(&graph, package)?
@@ -143,7 +158,9 @@ fn graph_of_this_build(host_manifest: &Path, out_dir: &Path) -> Result<Metadata>
     let cargo = fs::read_link(format!("/proc/{}/cwd", parent_id())).unwrap_or_default();
     let manifests =
         out_dir.ancestors().chain(cargo.ancestors()).map(|folder| folder.join("Cargo.toml"));
-    let mut graphs = manifests
+    let mut graphs = files::path_variable(rerun::WORKSPACE)
+        .into_iter()
+        .chain(manifests)
         .filter(|manifest| manifest.is_absolute() && manifest.is_file())
         .filter_map(|manifest| graph(&manifest, &["--all-features", "--locked"]).ok());
     match graphs.find(|graph| package_at(graph, host_manifest).is_some()) {

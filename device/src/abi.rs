@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 /// The version of these conventions, which is the version of the code object's manifest.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// An exported static that gives away where a code object was loaded.
 pub const ANCHOR_SYMBOL: &str = "__wavesmith_anchor";

@@ -1,13 +1,13 @@
 //! What this crate's macros expand to. Not for direct use, and not stable.
 
-use crate::launch::{KernelId, Parameter, ParameterKind};
+use crate::launch::{Held, KernelId, Parameter, ParameterKind};
 use crate::lds::Lds;
 use crate::{abi, arch};
 use bytemuck::Pod;
 
 pub use crate::launch::parameter::{Pointer, SliceOf};
 pub use crate::print::Message;
-pub use wavesmith_device_macros::message;
+pub use wavesmith_device_macros::{message, objects_with_features};
 
 /// The LDS of one declaration: the closure's type differs for each, and for each instantiation.
 // Not inlined, so that the link stage sees exactly one call for each such type.
@@ -16,6 +16,8 @@ pub fn declare_lds<T, Declaration>(_: Declaration) -> *mut T {
     arch::allocate_lds::<T>()
 }
 
+#[cfg(any(target_arch = "amdgpu", target_arch = "nvptx64"))]
+pub use arch::Record;
 pub use arch::lds_bytes;
 
 #[inline]
@@ -30,6 +32,16 @@ pub trait Pair {
 impl<First, Second> Pair for (First, Second) {
     type First = First;
 }
+
+/// A static of this type puts the fields of `T` in the debug information.
+pub struct Probe<T>(#[allow(dead_code)] *const T);
+
+impl<T> Probe<T> {
+    pub const NULL: Self = Self(core::ptr::null());
+}
+
+// SAFETY: it points at nothing.
+unsafe impl<T> Sync for Probe<T> {}
 
 /// A kernel's launch bounds.
 pub struct Bounds {
@@ -57,8 +69,14 @@ pub const fn layout<P: Parameter>() -> Layout {
     [size_of::<P::Raw>() as u64, align_of::<P::Raw>() as u64, kind, element as u64]
 }
 
-/// Identifies a kernel by an FNV-1a hash that is equal on host and device if their types agree.
-pub const fn kernel_id(name: &'static str, declaration: &str, layouts: &[Layout]) -> KernelId {
+/// Identifies a kernel by an FNV-1a hash of its declaration and its parameters' sizes, which is all
+/// that format 1 records, and by what those parameters hold.
+pub const fn kernel_id(
+    name: &'static str,
+    declaration: &str,
+    layouts: &[Layout],
+    types: &'static [Held],
+) -> KernelId {
     const fn mix(hash: u64, word: u64) -> u64 {
         (hash ^ word).wrapping_mul(0x0100_0000_01b3)
     }
@@ -73,7 +91,7 @@ pub const fn kernel_id(name: &'static str, declaration: &str, layouts: &[Layout]
         hash = mix(mix(mix(hash, size), kind), element);
         i += 1;
     }
-    KernelId { name, fingerprint: hash }
+    KernelId { name, fingerprint: hash, types }
 }
 
 /// What the link stage reads to make a kernel: words, then each parameter's name and type as

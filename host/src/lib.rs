@@ -57,6 +57,8 @@ pub use launch::Argument;
 pub use module::{Kernels, Module};
 pub use panic::Panic;
 pub use stream::Stream;
+#[doc(hidden)]
+pub use wavesmith_device::__expansion::objects_with_features as __objects_with_features;
 pub use wavesmith_device::launch::{Grid, Launcher, Memory, MemoryMut};
 pub use wavesmith_device::{Dim3, Element, bytemuck};
 pub use wavesmith_object::{Arch, CodeObject};

@@ -12,6 +12,7 @@
 mod arch;
 mod code_object;
 mod descriptor;
+mod element;
 mod error;
 mod image;
 mod installed;
@@ -20,10 +21,12 @@ mod lines;
 mod manifest;
 mod occupancy;
 mod ptx;
+mod sizes;
 
 pub use arch::{Arch, Family};
 pub use code_object::CodeObject;
 pub use descriptor::Descriptor;
+pub use element::{ElementType, Field};
 pub use error::Error;
 pub use image::{Image, Segment, Symbol, SymbolKind};
 pub use installed::InstalledGpu;

@@ -1,7 +1,9 @@
 //! What the builder records in a code object for the host and the sanitizer.
 
 use crate::error::{Error, Result};
+use crate::{Arch, ElementType, sizes};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The builder's record of a code object. Other compilers' objects have none.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -13,17 +15,35 @@ pub struct Manifest {
     pub signatures: Vec<Signature>,
     /// Every atomic access and fence, by ascending address.
     pub sync: Vec<SyncPoint>,
+    /// The sizes that are alike in every kernel. Read them with [`Self::size`].
+    #[serde(default)]
+    sizes: BTreeMap<String, u64>,
 }
 
 impl Manifest {
     /// The version that this release writes, and the newest that it reads.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
     /// The ELF section that holds the manifest, as MessagePack with named fields.
     pub const SECTION: &str = ".wavesmith";
 
-    /// A manifest of the current version.
-    pub fn new(signatures: Vec<Signature>, sync: Vec<SyncPoint>) -> Self {
-        Self { version: Self::VERSION, signatures, sync }
+    /// A manifest of the current version. Sizes that all the signatures share are moved out of
+    /// them, and stored once.
+    pub fn new(mut signatures: Vec<Signature>, sync: Vec<SyncPoint>) -> Self {
+        let mut sizes = signatures.first().map(|first| first.sizes.clone()).unwrap_or_default();
+        sizes.retain(|name, size| signatures.iter().all(|it| it.sizes.get(name) == Some(size)));
+        for signature in &mut signatures {
+            signature.sizes.retain(|name, _| !sizes.contains_key(name));
+        }
+        Self { version: Self::VERSION, signatures, sync, sizes }
+    }
+
+    /// A size that a kernel was compiled with and that its host must know, such as `scan.words`.
+    /// With no kernel, one that all of them share. `arch` is that of the code object.
+    pub fn size(&self, arch: Arch, kernel: Option<&Signature>, name: &str) -> Option<u64> {
+        if self.version == 1 {
+            return sizes::of_format_1(arch, name);
+        }
+        kernel.and_then(|kernel| kernel.sizes.get(name)).or_else(|| self.sizes.get(name)).copied()
     }
 
     /// The contents of [`Self::SECTION`].
@@ -62,12 +82,15 @@ impl Manifest {
 pub struct Signature {
     /// The kernel's name.
     pub name: String,
-    /// A hash of its path, types and launch bounds, which the typed launch checks.
+    /// A hash of its path and of its parameters' spellings and sizes, which the typed launch checks.
     pub fingerprint: u64,
     /// How many grid dimensions it reads. The others must have exactly one workgroup.
     pub grid_dimensions: u32,
     /// Its parameters in order.
     pub parameters: Vec<Parameter>,
+    /// Its own named sizes; see [`Manifest::size`].
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sizes: BTreeMap<String, u64>,
 }
 
 /// One parameter of a `#[kernel]`.
@@ -82,6 +105,9 @@ pub struct Parameter {
     pub kind: ParameterKind,
     /// The size of one element of a slice or view; 0 for a value.
     pub element_bytes: u32,
+    /// What it holds, which the typed launch checks too. Format 1 does not say.
+    #[serde(default)]
+    pub element: Option<ElementType>,
 }
 
 /// How a parameter is passed.
@@ -170,7 +196,7 @@ mod tests {
 
     #[test]
     fn a_newer_format_is_refused_by_name() {
-        let newer = Manifest { version: Manifest::VERSION + 1, signatures: vec![], sync: vec![] };
+        let newer = Manifest { version: Manifest::VERSION + 1, ..Manifest::new(vec![], vec![]) };
         let message = Manifest::parse(&newer.to_bytes()).unwrap_err().to_string();
         assert!(message.contains("newer Wavesmith"), "{message}");
     }

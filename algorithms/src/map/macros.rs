@@ -74,7 +74,9 @@ macro_rules! map_kernels {
             const _: () = {
                 $crate::strided_kernel! {
                     $name($crate::map::Plan, <__Map as $crate::map::Map>::Parameters) =
-                        $crate::map::run::<__Map>
+                        $crate::map::run::<__Map>,
+                    from <__Map as $crate::map::Map>::Inputs => <__Map as $crate::map::Map>::Output,
+                    with $crate::map::sizes::<__Map>()
                 }
 
                 // SAFETY: it is the kernel just declared.

@@ -10,6 +10,7 @@ mod plan;
 #[doc(hidden)]
 pub use {kernel::run, plan::Plan};
 
+use crate::agreed::{self, Size};
 use crate::chunk::{self, Inputs, sealed::Tuple};
 use crate::launch::{self, Operand};
 use bytemuck::Zeroable;
@@ -26,6 +27,7 @@ pub trait Map {
     type Parameters: Pod;
 
     /// The most elements in a [`Batch`], a power of two. It also holds 16 bytes at most.
+    // Format 1 records neither of these, so the defaults have to stay.
     const MAX_WIDTH: usize = 16;
     /// Whether the code is short enough for a second copy, which only serves contiguous arrays.
     const IS_SHORT: bool = true;
@@ -47,6 +49,12 @@ pub unsafe trait MapKernel: Map {
 const fn width<M: Map>() -> usize {
     assert!(M::MAX_WIDTH.is_power_of_two(), "`MAX_WIDTH` must be a power of two");
     chunk::width(M::Inputs::LARGEST, chunk::width(size_of::<M::Output>(), M::MAX_WIDTH))
+}
+
+/// The sizes that are particular to the kernel of `M`.
+#[doc(hidden)]
+pub const fn sizes<M: Map>() -> [Size; 2] {
+    [("map.width", width::<M>()), ("map.is_short", M::IS_SHORT as usize)]
 }
 
 /// The inputs at a few neighbouring positions, held by one work-item.
@@ -95,11 +103,14 @@ pub unsafe fn launch<M: MapKernel, L: Launcher>(
     output: Operand<'_>,
     parameters: M::Parameters,
 ) -> Result<(), L::Error> {
-    let Some(plan) = Plan::new(const { (width::<M>(), M::IS_SHORT) }, shape, inputs, &output)
+    let [width, is_short] = const { sizes::<M>() };
+    let sizes = [agreed::STRIDED_WORKGROUP, agreed::CHUNKS_OF_MAP, width, is_short]
+        .map(|size| agreed::of_kernel(launcher, M::KERNEL, size));
+    let Some((plan, workgroups)) = Plan::new(sizes.map(|size| size.1), shape, inputs, &output)
     else {
         return Ok(());
     };
-    let workgroups = plan.workgroups();
+    let workgroups = (workgroups, &sizes[..]);
     // SAFETY: the kernel is `run::<M>`, and the caller vouches for the operands.
     unsafe { launch::run(launcher, M::KERNEL, workgroups, (&plan, parameters), inputs, output) }
 }

@@ -3,8 +3,8 @@
 use crate::MAX_INPUTS;
 use crate::chunk::Mode;
 use crate::divisor::Divisor;
-use crate::launch::{Operand, WORKGROUP};
-use crate::sizes::{MAP_CHUNKS, MAP_MIN_ITEMS, MAP_ROWS};
+use crate::launch::Operand;
+use crate::sizes::{MAP_MIN_ITEMS, MAP_ROWS};
 use crate::walk::{Axes, Axis, OPERANDS, OUTPUT, Offsets, Walk, advance};
 use wavesmith_device::prelude::*;
 
@@ -41,13 +41,14 @@ pub(super) struct Place {
 }
 
 impl Plan {
-    /// The plan for chunks of `width` elements, or `None` if there are no elements.
+    /// The plan for a kernel of these sizes and the workgroups to launch, or `None` if there are no
+    /// elements.
     pub(super) fn new(
-        (width, is_short): (usize, bool),
+        [workgroup, flat_chunks, width, is_short]: [usize; 4],
         shape: &[usize],
         inputs: &[Operand<'_>],
         output: &Operand<'_>,
-    ) -> Option<Self> {
+    ) -> Option<(Self, usize)> {
         if shape.contains(&0) {
             return None;
         }
@@ -72,7 +73,7 @@ impl Plan {
                 _ => Mode::Unaligned,
             };
         }
-        let is_flat = is_short
+        let is_flat = is_short != 0
             && is_line
             && is_wide
             && modes.iter().all(|mode| matches!(mode, Mode::Held | Mode::Aligned));
@@ -81,9 +82,9 @@ impl Plan {
         let rows_each = (chunks * axes.volume() / MAP_MIN_ITEMS).clamp(1, MAP_ROWS);
         let rows = axes.take(0);
         let row_groups = rows.len.div_ceil(rows_each);
-        Some(Self {
+        let plan = Self {
             flat_workgroups: if is_flat {
-                columns.len / (width * WORKGROUP * MAP_CHUNKS)
+                columns.len / (width * workgroup * flat_chunks)
             } else {
                 0
             },
@@ -98,12 +99,9 @@ impl Plan {
             chunks: Divisor::new(chunks),
             row_groups: Divisor::new(row_groups),
             outer: Walk::new(axes),
-        })
-    }
-
-    /// The workgroups to launch. A flat one does the work of several.
-    pub(super) fn workgroups(&self) -> usize {
-        self.items.div_ceil(WORKGROUP) - self.flat_workgroups * (MAP_CHUNKS - 1)
+        };
+        // A flat workgroup does the work of several.
+        Some((plan, plan.items.div_ceil(workgroup) - plan.flat_workgroups * (flat_chunks - 1)))
     }
 
     #[inline]

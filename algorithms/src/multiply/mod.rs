@@ -70,9 +70,14 @@ pub struct Product {
     pub origin: [usize; 3],
 }
 
-/// The rows, and the columns, of the tile that one workgroup computes.
+/// The rows, and the columns, of the tile that one workgroup computes, as this release builds it.
 pub const fn tile_side<T>() -> usize {
-    if size_of::<T>() == 8 { 64 } else { 128 }
+    tile_side_in::<T>(Tiling::CURRENT)
+}
+
+/// [`tile_side`] for kernels that were built with `tiling`.
+pub const fn tile_side_in<T>(tiling: Tiling) -> usize {
+    tiling.multiply_sides[(size_of::<T>() == 8) as usize]
 }
 
 /// A type that [`multiply`] takes.

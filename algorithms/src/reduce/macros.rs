@@ -97,7 +97,10 @@ macro_rules! reduce_kernels {
                 $crate::strided_kernel! {
                     $name<PASS = [1, 2]>(
                         $crate::reduce::Pass, <__Reduce as $crate::reduce::Reduce>::Parameters
-                    ) = $crate::reduce::run::<__Reduce, $ending, PASS>
+                    ) = $crate::reduce::run::<__Reduce, $ending, PASS>,
+                    from <__Reduce as $crate::reduce::Reduce>::Inputs
+                        => <__Reduce as $crate::reduce::Reduce>::State,
+                    with [$crate::reduce::own_width::<__Reduce>()]
                 }
 
                 // SAFETY: they are the kernels just declared.

@@ -13,6 +13,7 @@ pub use plan::Reduction;
 #[doc(hidden)]
 pub use {kernel::run, plan::Pass};
 
+use crate::agreed::Size;
 use crate::chunk::{self, Inputs, sealed::Tuple};
 use wavesmith_device::launch::KernelId;
 use wavesmith_device::op::Operator;
@@ -28,6 +29,7 @@ pub trait Reduce {
     type Parameters: Pod;
 
     /// The most states that a work-item keeps at once, a power of two.
+    // Format 1 does not record it, so the default has to stay.
     const MAX_WIDTH: usize = 4;
 
     /// The state for no positions.
@@ -85,4 +87,10 @@ pub unsafe trait ReduceKernel<E = Keep>: Reduce {
 const fn width<R: Reduce>() -> usize {
     assert!(R::MAX_WIDTH.is_power_of_two(), "`MAX_WIDTH` must be a power of two");
     chunk::width(R::Inputs::LARGEST, R::MAX_WIDTH)
+}
+
+/// The size that is particular to the kernels of `R`.
+#[doc(hidden)]
+pub const fn own_width<R: Reduce>() -> Size {
+    ("reduce.width", width::<R>())
 }

@@ -1,14 +1,15 @@
 //! How the host divides a reduction among work-items.
 
-use super::{Ending, Reduce, ReduceKernel, width};
+use super::{Ending, ReduceKernel, own_width};
+use crate::agreed::{self, Size};
 use crate::divisor::Divisor;
-use crate::launch::{self, Operand, WORKGROUP};
+use crate::launch::{self, Operand};
 use crate::walk::{Axes, Axis, Dimension, OPERANDS, OUTPUT, Offsets, Walk, advance};
 use crate::{MAX_INPUTS, sizes};
 use core::marker::PhantomData;
 use wavesmith_device::launch::Launcher;
 
-/// The offset that would be the output's counts the index that [`Reduce::include`] is given.
+/// The offset that would be the output's counts the index that [`include`](super::Reduce::include) is given.
 pub(super) const INDEX: usize = OUTPUT;
 /// The largest team short of a workgroup. Every GPU's wave has this many lanes.
 const MAX_WAVE_TEAM: usize = 32;
@@ -73,8 +74,8 @@ impl Pass {
         }
     }
 
-    fn workgroups(&self) -> usize {
-        self.teams.div_ceil(WORKGROUP >> self.team_bits)
+    fn workgroups(&self, workgroup: usize) -> usize {
+        self.teams.div_ceil(workgroup >> self.team_bits)
     }
 
     /// The index of each state that a work-item keeps is this much more than that of the one before.
@@ -102,9 +103,9 @@ impl Pass {
 }
 
 /// The work-items that share `reads` reads: a whole workgroup, or part of a wave.
-fn team_for(reads: usize) -> usize {
-    if reads >= 8 * WORKGROUP {
-        WORKGROUP
+fn team_for(reads: usize, workgroup: usize) -> usize {
+    if reads >= 8 * workgroup {
+        workgroup
     } else {
         (reads / 4).next_power_of_two().min(MAX_WAVE_TEAM)
     }
@@ -121,12 +122,17 @@ pub struct Reduction<'a, R, E> {
     first: Pass,
     second: Option<Pass>,
     partials: usize,
+    sizes: [Size; 2],
     types: PhantomData<(R, E)>,
 }
 
 impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
+    const OWN_SIZES: [Size; 2] = [agreed::STRIDED_WORKGROUP, own_width::<R>()];
+
     /// Plans reducing `axis` of arrays of one shape, or all axes if there is none. The results are
-    /// in row-major order. `index_strides` define the index that [`Reduce::include`] is given.
+    /// in row-major order. `index_strides` define the index that [`include`](super::Reduce::include) is given.
+    ///
+    /// The kernels must have been built with this release's sizes; [`Self::for_module`] suits any.
     ///
     /// # Panics
     /// If there is no such axis, or if the result has no elements.
@@ -136,6 +142,29 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
         inputs: &'a [Operand<'a>],
         index_strides: &[isize],
     ) -> Self {
+        Self::with_sizes(Self::OWN_SIZES, shape, axis, inputs, index_strides)
+    }
+
+    /// Like [`Self::new`], with the sizes that the kernels in `module` were built with.
+    pub fn for_module(
+        module: &impl Launcher,
+        shape: &[usize],
+        axis: Option<usize>,
+        inputs: &'a [Operand<'a>],
+        index_strides: &[isize],
+    ) -> Self {
+        let sizes = Self::OWN_SIZES.map(|size| agreed::of_kernel(module, R::PASSES[0], size));
+        Self::with_sizes(sizes, shape, axis, inputs, index_strides)
+    }
+
+    fn with_sizes(
+        sizes: [Size; 2],
+        shape: &[usize],
+        axis: Option<usize>,
+        inputs: &'a [Operand<'a>],
+        index_strides: &[isize],
+    ) -> Self {
+        let [(_, workgroup), (_, width)] = sizes;
         let mut axes = Axes::new(shape, inputs, index_strides);
         let reduced = match axis {
             Some(axis) => axes.take(shape.len() - 1 - axis),
@@ -149,7 +178,7 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
                 axes = axes.merged();
                 // A short axis would leave nearly as many partial results as there are elements.
                 let longest =
-                    axes.iter().map(|axis| axis.len).max().unwrap_or(1).min(4 * WORKGROUP);
+                    axes.iter().map(|axis| axis.len).max().unwrap_or(1).min(4 * workgroup);
                 axes.take(axes.iter().position(|axis| axis.len >= longest).unwrap_or(0))
             }
         };
@@ -158,9 +187,9 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
         let is_across =
             kept.first().is_some_and(|inner| reduced.len <= 1 || cost(inner) < cost(&reduced));
         let first = if is_across {
-            across::<R>(reduced, kept, inputs)
+            across(width, reduced, kept, inputs)
         } else {
-            along::<R>(reduced, kept, inputs)
+            along(workgroup, width, reduced, kept, inputs)
         };
 
         let (results, parts) = (kept.volume(), first.parts.value);
@@ -172,8 +201,11 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
         };
         let second = if axis.is_some() {
             let outer = Axes::from_iter([of_partials(results / inner, parts * inner)]);
-            let team =
-                if inner > 1 && parts <= sizes::COLUMN_ELEMENTS { 1 } else { team_for(parts) };
+            let team = if inner > 1 && parts <= sizes::COLUMN_ELEMENTS {
+                1
+            } else {
+                team_for(parts, workgroup)
+            };
             Pass::new(
                 Chunks::Single,
                 team,
@@ -183,11 +215,17 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
             )
         } else {
             let axes = [of_partials(partials, 1), Axis::UNIT];
-            Pass::new(Chunks::Single, team_for(4 * partials), axes, 1, Axes::from_iter([]))
+            Pass::new(
+                Chunks::Single,
+                team_for(4 * partials, workgroup),
+                axes,
+                1,
+                Axes::from_iter([]),
+            )
         };
         let is_done = E::KEEPS_STATE && second.reduced.len == 1;
         let (second, partials) = if is_done { (None, 0) } else { (Some(second), partials) };
-        Self { inputs, first, second, partials, types: PhantomData }
+        Self { inputs, first, second, partials, sizes, types: PhantomData }
     }
 
     /// How many states it needs room for between its passes.
@@ -210,8 +248,9 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
     ) -> Result<(), L::Error> {
         let run = |number: usize, pass: &Pass, inputs: &[Operand<'_>], output| {
             let (kernel, order) = (R::PASSES[number], (pass, parameters));
+            let workgroups = (pass.workgroups(self.sizes[0].1), &self.sizes[..]);
             // SAFETY: each pass was planned for its operands, which the caller vouches for.
-            unsafe { launch::run(launcher, kernel, pass.workgroups(), order, inputs, output) }
+            unsafe { launch::run(launcher, kernel, workgroups, order, inputs, output) }
         };
         let Some(second) = &self.second else { return run(0, &self.first, self.inputs, output) };
         run(0, &self.first, self.inputs, partials)?;
@@ -220,8 +259,13 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
 }
 
 /// Neighbouring work-items read along the reduced axis.
-fn along<R: Reduce>(reduced: Axis, kept: Axes, inputs: &[Operand<'_>]) -> Pass {
-    let width = const { width::<R>() };
+fn along(
+    workgroup: usize,
+    width: usize,
+    reduced: Axis,
+    kept: Axes,
+    inputs: &[Operand<'_>],
+) -> Pass {
     // Each row has an unaligned head, which must be equally long in every input.
     let is_wide = inputs.iter().enumerate().all(|(index, input)| {
         let keeps_step =
@@ -235,13 +279,13 @@ fn along<R: Reduce>(reduced: Axis, kept: Axes, inputs: &[Operand<'_>]) -> Pass {
         false => (Chunks::Single, reduced.len),
     };
     let room = (sizes::ROW_WORKGROUPS / kept.volume()).max(1);
-    let parts = (reads / (WORKGROUP * sizes::ROW_CHUNKS)).clamp(1, room);
-    Pass::new(chunks, team_for(reads), [reduced, Axis::UNIT], parts, kept)
+    let parts = (reads / (workgroup * sizes::ROW_CHUNKS)).clamp(1, room);
+    Pass::new(chunks, team_for(reads, workgroup), [reduced, Axis::UNIT], parts, kept)
 }
 
 /// Neighbouring work-items have neighbouring results.
-fn across<R: Reduce>(reduced: Axis, mut outer: Axes, inputs: &[Operand<'_>]) -> Pass {
-    let (width, mut inner) = (const { width::<R>() }, outer.take(0));
+fn across(width: usize, reduced: Axis, mut outer: Axes, inputs: &[Operand<'_>]) -> Pass {
+    let mut inner = outer.take(0);
     let is_wide = inner.len.is_multiple_of(width)
         && inputs.iter().enumerate().all(|(index, input)| {
             inner.strides[index] == 1

@@ -1,7 +1,7 @@
 //! Declaring filters and searches.
 
 use wavesmith_device::launch::{Grid, Launcher, Memory, MemoryMut};
-use wavesmith_device::launch::{MemoryUse, Parameter, ParameterKind};
+use wavesmith_device::launch::{Held, MemoryUse, Parameter, ParameterKind};
 use wavesmith_device::prelude::*;
 
 /// A kernel parameter: a test's parameters and a byte, as `()` alone would be refused.
@@ -16,6 +16,7 @@ unsafe impl<P: Pod> Parameter for Given<P> {
     type Raw = Self;
     type Device<'a> = Self;
     const KIND: ParameterKind = ParameterKind::Value;
+    const HOLDS: Held = Held::of::<P>();
 
     fn to_raw<'a>(parameters: Self::Host<'a>) -> (Self, Option<MemoryUse<'a>>) {
         (Self(parameters, 0), None)

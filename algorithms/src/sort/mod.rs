@@ -32,8 +32,9 @@ pub use scatter::{Pass, scatter};
 use crate::tiling::{Tiling, items_in};
 
 /// The work-items in a workgroup of each of the kernels.
-pub const WORKGROUP: usize = 512;
+pub const WORKGROUP: usize = Tiling::CURRENT.sort_workgroup;
 
+// Part of the stored format: the host counts passes and state by it.
 const DIGIT_BITS: u32 = 8;
 const DIGITS: usize = 1 << DIGIT_BITS;
 
@@ -48,7 +49,7 @@ const fn room<K, V>() -> usize {
 
 /// The keys that one workgroup of [`scatter`] takes. `V` is `()` for keys alone.
 pub const fn tile_len<K: Bits, V>(tiling: Tiling) -> usize {
-    WORKGROUP * items_in(tiling.sort_words, room::<K, V>())
+    tiling.sort_workgroup * items_in(tiling.sort_words, room::<K, V>())
 }
 
 /// The words of state that sorting this many tiles needs. They start as zeros, and all the

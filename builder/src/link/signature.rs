@@ -2,7 +2,8 @@
 
 use super::entry::{Argument, Bounds, Entry};
 use crate::error::{Error, Result};
-use wavesmith_object::{Manifest, Parameter, ParameterKind, Signature};
+use std::{collections::BTreeMap, ffi::CStr};
+use wavesmith_object::{ElementType, Manifest, Parameter, ParameterKind, Signature};
 use wavesmith_toolchain::llvm::Module;
 
 const KINDS: [ParameterKind; 5] = [
@@ -13,22 +14,60 @@ const KINDS: [ParameterKind; 5] = [
     ParameterKind::View,
 ];
 
+type Sizes = BTreeMap<String, u64>;
+
 pub(super) fn entries(module: &Module) -> Result<Vec<Entry>> {
-    let mut entries = Vec::new();
-    for global in module.globals() {
-        if let Some(name) = global.value().name().strip_prefix("wavesmith.signature.") {
-            entries.push(global.bytes().and_then(|bytes| parse(name, &bytes)).ok_or_else(
-                || {
-                    Error::Setup(format!(
-                        "kernel `{name}` was declared with another version of `wavesmith-device`; \
-                     use the same version of it and of `wavesmith-builder`"
-                    ))
-                },
-            )?);
+    let exported = |prefix: &str| {
+        let named = module.globals().into_iter().filter_map(|global| {
+            let name = global.value().name().strip_prefix(prefix)?.to_owned();
+            Some((name, global.bytes().unwrap_or_default()))
+        });
+        named.collect::<BTreeMap<_, _>>()
+    };
+    let (records, shared) = (exported("wavesmith.record."), exported("wavesmith.sizes."));
+    let entry = |name: &str, bytes: &[u8]| {
+        let mut entry = parse(name, bytes)?;
+        let signature = entry.signature.as_mut()?;
+        signature.sizes = read_record(records.get(name)?, &mut signature.parameters)?;
+        for record in shared.values() {
+            signature.sizes.extend(read_record(record, &mut [])?);
         }
+        Some(entry)
+    };
+    let other_version = |name: &str| {
+        Error::Setup(format!(
+            "kernel `{name}` was declared with another version of `wavesmith-device`; \
+             use the same version of it and of `wavesmith-builder`"
+        ))
+    };
+    let signatures = exported("wavesmith.signature.").into_iter();
+    signatures
+        .map(|(name, bytes)| entry(&name, &bytes).ok_or_else(|| other_version(&name)))
+        .collect()
+}
+
+fn text(bytes: &mut &[u8]) -> Option<String> {
+    let text = CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()?;
+    *bytes = &bytes[text.len() + 1..];
+    Some(text.to_owned())
+}
+
+/// Reads the device crate's `Record`: fills in what the parameters hold, and gives the sizes.
+fn read_record(mut bytes: &[u8], parameters: &mut [Parameter]) -> Option<Sizes> {
+    words(&mut bytes).filter(|&[version]| version == u64::from(Manifest::VERSION))?;
+    for parameter in parameters {
+        let element = parameter.element.insert(ElementType::default());
+        [element.bytes, element.align] = words(&mut bytes)?;
+        if parameter.kind == ParameterKind::Value {
+            element.align = 1;
+        }
+        (element.name, element.fields) = (text(&mut bytes)?, text(&mut bytes)?);
     }
-    entries.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(entries)
+    let mut sizes = Sizes::new();
+    while let Some([size]) = words(&mut bytes) {
+        sizes.insert(text(&mut bytes)?, size);
+    }
+    Some(sizes)
 }
 
 fn words<const N: usize>(bytes: &mut &[u8]) -> Option<[u64; N]> {

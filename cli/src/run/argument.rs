@@ -5,7 +5,7 @@ use super::npy::{Array, Layout};
 use anyhow::{Context, Result, bail, ensure};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use wavesmith_object::{Parameter, ParameterKind, Signature};
+use wavesmith_object::{ElementType, Field, Parameter, ParameterKind, Signature};
 
 const FORMS: &str = "write in:a.npy, inout:a.npy, out:a.npy:TYPE:LEN, TYPE:VALUE or bytes:HEX";
 
@@ -98,21 +98,59 @@ impl Spec {
 
 /// NumPy's default of float64 would otherwise be read as twice as many `f32`s.
 fn check_type(parameter: &Parameter, given: Element) -> Result<()> {
-    let Parameter { name, type_name, .. } = parameter;
-    let mut words = type_name.split(|c: char| !c.is_alphanumeric());
-    let declared = words
-        .find_map(|word| word.parse::<Element>().ok())
-        .filter(|_| !type_name.contains("Complex"));
-    let fits = match declared {
-        Some(declared) => declared == given,
-        None => {
-            parameter.kind == ParameterKind::Value
-                || (parameter.element_bytes as usize).is_multiple_of(given.size)
-        }
+    let Parameter { name, type_name, element, .. } = parameter;
+    let accepted = match element {
+        Some(element) => accepted(element),
+        // Format 1 has the spelling alone.
+        None => Vec::from_iter(named_in(type_name)),
     };
+    if accepted.is_empty() {
+        let fits = parameter.kind == ParameterKind::Value
+            || (parameter.element_bytes as usize).is_multiple_of(given.size);
+        ensure!(
+            fits,
+            "`{name}: {type_name}` cannot take {given}; convert the data, with `astype` in NumPy"
+        );
+        return Ok(());
+    }
+    let wanted = accepted.iter().map(Element::to_string).collect::<Vec<_>>().join(" or ");
     ensure!(
-        fits,
-        "`{name}: {type_name}` cannot take {given}; convert the data, with `astype` in NumPy"
+        accepted.contains(&given),
+        "`{name}: {type_name}` cannot take {given}; convert the data to {wanted}, with `astype` in NumPy"
     );
     Ok(())
+}
+
+/// The first type in a spelling that the command line knows.
+fn named_in(text: &str) -> Option<Element> {
+    let mut words = text.split(|c: char| !c.is_alphanumeric());
+    words.find_map(|word| word.parse().ok()).filter(|_| !text.contains("Complex"))
+}
+
+/// The types that data for `element` may have. With none, only its size can be checked.
+fn accepted(element: &ElementType) -> Vec<Element> {
+    // A scalar, or arrays of one.
+    let innermost = element.name.trim_start_matches('[').split(';').next().unwrap_or_default();
+    if let Some(scalar) = innermost.rsplit("::").next().and_then(scalar) {
+        return vec![scalar];
+    }
+    let kinds = Field::all(&element.fields).map(|field| scalar(field.kind.split(' ').next()?));
+    let Some(kinds) = kinds.collect::<Option<Vec<_>>>().filter(|kinds| !kinds.is_empty()) else {
+        return Vec::new();
+    };
+    let complex = Element::from_numpy("c", 2 * kinds[0].size as u64).filter(|_| {
+        kinds.len().is_multiple_of(2) && kinds.iter().all(|it| it.kind == "f" && *it == kinds[0])
+    });
+    // A file can hold a struct of several types only as one of them, or as its bytes.
+    let mut accepted = Vec::new();
+    for element in complex.into_iter().chain(kinds).chain(scalar("u8")) {
+        if !accepted.contains(&element) {
+            accepted.push(element);
+        }
+    }
+    accepted
+}
+
+fn scalar(name: &str) -> Option<Element> {
+    if name == "char" { "u32" } else { name }.parse().ok()
 }

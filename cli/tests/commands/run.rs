@@ -199,3 +199,44 @@ fn verify_names_the_miscompiled_line_and_refuses_what_it_cannot_check() {
     let mut on_a_gpu = wavesmith(folder);
     expect(on_a_gpu.envs(hip.env()).args(arguments.split(' ')), 2, &["WAVESMITH_DEVICE=sim"]);
 }
+
+#[test]
+fn data_is_checked_against_the_type_behind_a_generic_or_an_alias() {
+    let kernels = Scratch::new(
+        "#![no_std] use wavesmith_device::prelude::*;
+         type Pair = [u32; 2];
+         #[kernel(T = [f32, f16])] pub fn generic<T: Number>(_a: T, _x: Disjoint<T>) {}
+         #[kernel] pub fn aliased(_x: Disjoint<Pair>) {}
+         #[kernel] pub fn complex(_x: Disjoint<Complex<f32>>) {}",
+    );
+    kernels.build(Arch::GFX942).unwrap();
+    for (arguments, refusal) in [
+        ("generic_f32 f32:1 out:x.npy:f32:2", None),
+        (
+            "generic_f32 i32:1 out:x.npy:f32:2",
+            Some("`_a: T` cannot take i32; convert the data to f32"),
+        ),
+        ("generic_f32 f32:1 out:x.npy:u32:2", Some("cannot take u32")),
+        ("generic_f16 f16:1 out:x.npy:f16:2", None),
+        ("generic_f16 f16:1 out:x.npy:bf16:2", Some("cannot take bf16")),
+        ("aliased out:x.npy:u32:3,2", None),
+        ("aliased out:x.npy:f64:3", Some("cannot take f64; convert the data to u32")),
+        ("complex out:x.npy:c64:2", None),
+        ("complex out:x.npy:f32:2,2", None),
+        ("complex out:x.npy:f64:2", Some("cannot take f64")),
+    ] {
+        let line = format!("--grid 1 scratch.gfx942.hsaco {arguments}");
+        run(kernels.path(), &line, if refusal.is_some() { 2 } else { 0 }, refusal.as_slice());
+    }
+}
+
+#[test]
+fn format_1_is_checked_by_its_spelling() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::copy(repository("tests/stored/format-1.gfx942.hsaco"), folder.path().join("demo.hsaco"))
+        .unwrap();
+    fs::write(folder.path().join("x.npy"), floats(&[1.0, 2.0])).unwrap();
+    run(folder.path(), &format!("{SAXPY} f32:3 in:x.npy out:y.npy:f32:2"), 0, &[]);
+    assert_eq!(read_floats(&folder.path().join("y.npy")).1, [3.0, 6.0]);
+    run(folder.path(), &format!("{SAXPY} f32:3 in:x.npy out:y.npy:i32:2"), 2, &["cannot take i32"]);
+}

@@ -3,6 +3,7 @@
 use crate::options::Options;
 use crate::projection::Projections;
 use crate::signature::{self, Parameter, compact, generic_name};
+use crate::{features, fields};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -17,6 +18,9 @@ struct Kernel<'a> {
 
 pub(crate) fn kernel(options: &Options, function: &ItemFn) -> Result<TokenStream> {
     signature::check(&function.sig)?;
+    if let Some(ty) = options.holds.first().filter(|_| function.sig.unsafety.is_none()) {
+        return Err(syn::Error::new_spanned(ty, "only an `unsafe` kernel can vouch for its types"));
+    }
     let device = options.device_crate();
     let parameters = signature::parameters(&function.sig, &device)?;
     let kernel = Kernel { function, options, device, parameters };
@@ -25,6 +29,7 @@ pub(crate) fn kernel(options: &Options, function: &ItemFn) -> Result<TokenStream
 
     let (name, visibility) = (&function.sig.ident, &function.vis);
     let (body, launch) = (kernel.body(), kernel.launch_function());
+    let features = features::mark();
     Ok(quote! {
         #launch
 
@@ -33,6 +38,7 @@ pub(crate) fn kernel(options: &Options, function: &ItemFn) -> Result<TokenStream
         #visibility enum #name {}
 
         const _: () = {
+            #features
             #body
             #(#instances)*
         };
@@ -116,6 +122,41 @@ impl Kernel<'_> {
         symbol
     }
 
+    /// An expression that describes what each parameter holds, and the probes that find its fields.
+    fn types(
+        &self,
+        symbol: &str,
+        arguments: &[&GenericArgument],
+        markers: &[TokenStream],
+    ) -> (TokenStream, TokenStream) {
+        let (device, mut probes) = (&self.device, TokenStream::new());
+        let names = self.function.sig.generics.params.iter().map(generic_name);
+        let generics: Vec<_> = names.zip(arguments.iter().copied()).collect();
+        let types =
+            self.parameters.iter().zip(markers).enumerate().map(|(index, (parameter, marker))| {
+                let as_parameter = quote!(<#marker as #device::launch::Parameter>);
+                let (spelled, probed, held) = match self.options.holds.get(index) {
+                    Some(ty) => (ty, quote!(#ty), quote!(#device::launch::Held::of::<#ty>())),
+                    None => {
+                        (&parameter.ty, quote!(#as_parameter::Raw), quote!(#as_parameter::HOLDS))
+                    }
+                };
+                if fields::is_plain(spelled, &generics) {
+                    return held;
+                }
+                let probe = fields::probe_name(symbol, index);
+                if fields::is_probing() {
+                    let (name, ty) =
+                        (format_ident!("{probe}"), quote!(#device::__expansion::Probe));
+                    probes.extend(quote!(#[used] static #name: #ty<#probed> = #ty::NULL;));
+                }
+                let fields = fields::of(&probe);
+                quote!(#held.with_fields(#fields))
+            });
+        let types = quote!(&[#(#types),*]);
+        (types, probes)
+    }
+
     fn instance(&self, arguments: &[&GenericArgument]) -> TokenStream {
         let Self { function: ItemFn { sig, .. }, device, parameters, .. } = self;
         let (name, tuple, bounds) = (&sig.ident, self.generic_tuple(), self.options.bounds());
@@ -135,8 +176,8 @@ impl Kernel<'_> {
         text.extend(std::iter::repeat_n('\0', text.len().next_multiple_of(8) - text.len()));
         let (count, text_len, text) =
             (parameters.len(), text.len(), Literal::byte_string(text.as_bytes()));
-        let (entry, signature) =
-            (format!("wavesmith.entry.{symbol}"), format!("wavesmith.signature.{symbol}"));
+        let [entry, signature, record] =
+            ["entry", "signature", "record"].map(|part| format!("wavesmith.{part}.{symbol}"));
         let mut projections = Projections::new(&sig.generics);
         let markers: Vec<_> =
             parameters.iter().map(|p| projections.replace(p.marker.clone())).collect();
@@ -144,6 +185,33 @@ impl Kernel<'_> {
         let raws: Vec<_> =
             (0..count).map(|i| format_ident!("raw_{i}", span = Span::mixed_site())).collect();
         let literal = self.options.literal.then(|| quote!(#device::tuning::literal();));
+        let (types, probes) = self.types(&symbol, arguments, &markers);
+        let sizes = self.options.sizes.as_ref().map_or_else(|| quote!(&[]), |sizes| quote!(#sizes));
+        let exports = quote! {
+            #device::__export!(#signature,
+                static __SIGNATURE: #device::__expansion::Signature<#count, #text_len> =
+                    #device::__expansion::Signature::new(
+                        __ID, #device::__expansion::Bounds { #bounds }, __LAYOUTS, *#text,
+                    );
+            );
+            #device::__record!(#record, __TYPES, #sizes);
+            // The arguments are borrowed, so that a kernel cannot ask for `'static` ones.
+            #device::__export!(#entry,
+                #[allow(clippy::too_many_arguments)]
+                unsafe fn __entry(#(#raws: &<#markers as #device::launch::Parameter>::Raw),*) {
+                    #literal
+                    // SAFETY: the launch function made the arguments, and took on any contract.
+                    #[allow(unused_unsafe)]
+                    unsafe {
+                        #name::<#(#generics),*>(
+                            #(<#markers as #device::launch::Parameter>::from_raw(#raws)),*
+                        )
+                    }
+                }
+            );
+        };
+        // A run for the probes' sake need not generate the kernel's code.
+        let items = if fields::is_probing() { probes } else { exports };
         quote! {
             #[allow(unused_parens, unused_braces, non_local_definitions)]
             const _: () = {
@@ -151,34 +219,18 @@ impl Kernel<'_> {
                 #projections
                 const __LAYOUTS: [#device::__expansion::Layout; #count] =
                     [#(#device::__expansion::layout::<#markers>()),*];
+                const __TYPES: &[#device::launch::Held] = #types;
                 const __ID: #device::launch::KernelId = #device::__expansion::kernel_id(
                     #symbol,
                     ::core::concat!(::core::module_path!(), #declaration),
                     &__LAYOUTS,
+                    __TYPES,
                 );
-                impl #device::launch::Instantiated<#tuple> for #name {
+                // SAFETY: it is the id of this instance.
+                unsafe impl #device::launch::Instantiated<#tuple> for #name {
                     const KERNEL: #device::launch::KernelId = __ID;
                 }
-                #device::__export!(#signature,
-                    static __SIGNATURE: #device::__expansion::Signature<#count, #text_len> =
-                        #device::__expansion::Signature::new(
-                            __ID, #device::__expansion::Bounds { #bounds }, __LAYOUTS, *#text,
-                        );
-                );
-                // The arguments are borrowed, so that a kernel cannot ask for `'static` ones.
-                #device::__export!(#entry,
-                    #[allow(clippy::too_many_arguments)]
-                    unsafe fn __entry(#(#raws: &<#markers as #device::launch::Parameter>::Raw),*) {
-                        #literal
-                        // SAFETY: the launch function made the arguments, and took on any contract.
-                        #[allow(unused_unsafe)]
-                        unsafe {
-                            #name::<#(#generics),*>(
-                                #(<#markers as #device::launch::Parameter>::from_raw(#raws)),*
-                            )
-                        }
-                    }
-                );
+                #items
             };
         }
     }

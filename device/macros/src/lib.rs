@@ -1,6 +1,9 @@
 //! The `#[kernel]` attribute. Use it through `wavesmith-device`.
 
+mod compiler;
 mod expand;
+mod features;
+mod fields;
 mod message;
 mod options;
 mod projection;
@@ -56,4 +59,11 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn message(input: TokenStream) -> TokenStream {
     syn::parse(input).map_or_else(syn::Error::into_compile_error, message::expand).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn objects_with_features(input: TokenStream) -> TokenStream {
+    let objects = syn::parse(input).and_then(features::objects);
+    objects.unwrap_or_else(syn::Error::into_compile_error).into()
 }

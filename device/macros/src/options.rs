@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, GenericArgument, Ident, LitBool, Path, Result, Token};
+use syn::{Error, Expr, GenericArgument, Ident, LitBool, Path, Result, Token, Type};
 
 #[derive(Default)]
 pub(crate) struct Options {
@@ -13,6 +13,10 @@ pub(crate) struct Options {
     waves_per_eu: Option<Vec<Expr>>,
     device_crate: Option<Path>,
     pub(crate) literal: bool,
+    /// For the library's macros: what the leading parameters point at, where their types hide it.
+    pub(crate) holds: Vec<Type>,
+    /// For the library's macros: the named sizes that a host's plan must share with this kernel.
+    pub(crate) sizes: Option<Expr>,
     /// Each generic parameter's name and instances.
     pub(crate) instances: Vec<(Ident, Vec<GenericArgument>)>,
 }
@@ -57,6 +61,12 @@ impl Options {
                 self.waves_per_eu = Some(components(input, 2, "`LEAST` or `(LEAST, MOST)`")?);
             }
             "crate" => self.device_crate = Some(input.parse()?),
+            "__holds" => {
+                let list;
+                syn::bracketed!(list in input);
+                self.holds = list.parse_terminated(Type::parse, Token![,])?.into_iter().collect();
+            }
+            "__sizes" => self.sizes = Some(input.parse()?),
             "literal" if !input.peek(syn::token::Bracket) => {
                 self.literal = input.parse::<LitBool>()?.value;
             }

@@ -13,7 +13,8 @@ const MAX_INSTANCES: usize = 1024;
 
 pub(crate) struct Parameter {
     pub(crate) name: Ident,
-    /// The type as the author wrote it.
+    /// The type as the author wrote it, and that as text.
+    pub(crate) ty: Type,
     pub(crate) text: String,
     /// The type that implements the device crate's `Parameter`.
     pub(crate) marker: TokenStream,
@@ -124,7 +125,7 @@ fn describe(
         Some(_) => host,
         None => quote_spanned!(span=> #device::launch::Arg<'_, #marker>),
     };
-    Ok(Parameter { name, text: compact(ty), marker, host, element })
+    Ok(Parameter { name, ty: ty.clone(), text: compact(ty), marker, host, element })
 }
 
 /// Tokens as text, with spaces only between words, so that every compiler gives the same.

@@ -10,9 +10,9 @@ mod vendor;
 #[cfg(any(target_arch = "amdgpu", target_arch = "nvptx64"))]
 mod gpu;
 #[cfg(any(target_arch = "amdgpu", target_arch = "nvptx64"))]
-pub use gpu::lds_bytes;
-#[cfg(any(target_arch = "amdgpu", target_arch = "nvptx64"))]
 pub(crate) use gpu::*;
+#[cfg(any(target_arch = "amdgpu", target_arch = "nvptx64"))]
+pub use gpu::{Record, lds_bytes};
 
 #[cfg(not(any(target_arch = "amdgpu", target_arch = "nvptx64")))]
 mod host;

@@ -1,6 +1,6 @@
 //! The types that a kernel can take.
 
-use super::{Memory, MemoryUse, RawSlice};
+use super::{Held, Memory, MemoryUse, RawSlice};
 use crate::Element;
 use core::marker::PhantomData;
 
@@ -23,6 +23,9 @@ pub unsafe trait Parameter {
     type Device<'a>;
     /// How tools that have only the code object should pass it.
     const KIND: ParameterKind;
+    /// The type of the value, or of the elements that it points at.
+    #[doc(hidden)]
+    const HOLDS: Held = Held::of::<Self::Raw>();
 
     /// Runs on the host.
     fn to_raw<'a>(host: Self::Host<'a>) -> (Self::Raw, Option<MemoryUse<'a>>);
@@ -82,6 +85,7 @@ unsafe impl<T: Element> Parameter for SliceOf<T> {
     type Raw = RawSlice<T>;
     type Device<'a> = &'a [T];
     const KIND: ParameterKind = ParameterKind::Slice(size_of::<T>());
+    const HOLDS: Held = Held::of::<T>();
 
     #[inline]
     fn to_raw<'a>(host: Self::Host<'a>) -> (RawSlice<T>, Option<MemoryUse<'a>>) {
@@ -107,6 +111,7 @@ macro_rules! pointer_parameter {
             type Raw = $pointer;
             type Device<'a> = $pointer;
             const KIND: ParameterKind = ParameterKind::Pointer(size_of::<T>());
+            const HOLDS: Held = Held::of::<T>();
 
             #[inline]
             fn to_raw<'a>(host: Self::Host<'a>) -> ($pointer, Option<MemoryUse<'a>>) {

@@ -1,6 +1,6 @@
 use super::{Access, Atomic, AtomicValue, read, write};
 use crate::launch::parameter::SliceOf;
-use crate::launch::{MemoryMut, MemoryUse, Parameter, ParameterKind, RawSlice};
+use crate::launch::{Held, MemoryMut, MemoryUse, Parameter, ParameterKind, RawSlice};
 use bytemuck::Pod;
 use core::cell::UnsafeCell;
 use core::marker::PhantomData;
@@ -109,6 +109,7 @@ macro_rules! shared_slice_parameter {
             type Raw = RawSlice<T>;
             type Device<'a> = &'a [$cell<T>];
             const KIND: ParameterKind = ParameterKind::MutableSlice(size_of::<T>());
+            const HOLDS: Held = Held::of::<T>();
 
             #[inline]
             fn to_raw<'a>(host: Self::Host<'a>) -> (RawSlice<T>, Option<MemoryUse<'a>>) {

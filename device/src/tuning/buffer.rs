@@ -1,7 +1,7 @@
 //! Reading with the range check in hardware.
 
 use crate::arch;
-use crate::launch::{Memory, MemoryUse, Parameter, ParameterKind, RawSlice};
+use crate::launch::{Held, Memory, MemoryUse, Parameter, ParameterKind, RawSlice};
 use bytemuck::Pod;
 use core::ops::Range;
 
@@ -63,6 +63,7 @@ unsafe impl<T: Pod + Send + Sync> Parameter for ZeroPadded<'_, T> {
     type Raw = RawSlice<T>;
     type Device<'a> = ZeroPadded<'a, T>;
     const KIND: ParameterKind = ParameterKind::Slice(size_of::<T>());
+    const HOLDS: Held = Held::of::<T>();
 
     #[inline]
     fn to_raw<'a>(host: Self::Host<'a>) -> (RawSlice<T>, Option<MemoryUse<'a>>) {

@@ -39,6 +39,7 @@ macro_rules! view_parameter {
             type Device<'a> = $view<'a, $($argument),*>;
             const KIND: crate::launch::ParameterKind =
                 crate::launch::ParameterKind::$kind(size_of::<T>());
+            const HOLDS: crate::launch::Held = crate::launch::Held::of::<T>();
 
             #[inline]
             fn to_raw<'a>($name: Self::Host<'a>) -> ($raw, Option<crate::launch::MemoryUse<'a>>) {

@@ -2,6 +2,7 @@
 
 mod argument;
 mod limits;
+mod types;
 
 pub use argument::Argument;
 
@@ -10,9 +11,10 @@ use crate::transfer::{access_of, check_device};
 use crate::{CodeObject, Error, Grid, Launcher, Module, Properties, Result};
 use limits::Limits;
 use smallvec::SmallVec;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use std::{borrow::Cow, collections::HashMap, ops::Range};
 use wavesmith_device::abi::Context;
-use wavesmith_device::launch::{self as typed, KernelId, MemoryUse};
+use wavesmith_device::launch::{self as typed, Held, KernelId, MemoryUse};
 use wavesmith_object::Signature;
 
 /// The arguments of one launch, aligned. They are on the stack up to HIP's own limit of 4 KiB.
@@ -29,6 +31,8 @@ pub(crate) struct Entry {
     /// Where the caller's arguments go.
     slots: Vec<Slot>,
     segment_bytes: usize,
+    /// The host's types that were last found to agree. They are constants, so the address says.
+    agreed: AtomicPtr<Held>,
 }
 
 struct Slot {
@@ -59,10 +63,37 @@ impl Entry {
                 context: signature.and_then(|_| slots.next()).map(|slot| slot.bytes),
                 slots: slots.collect(),
                 segment_bytes: ends.max().unwrap_or(0),
+                agreed: AtomicPtr::default(),
             };
             (kernel.name.clone(), entry)
         });
         entries.collect()
+    }
+
+    /// Whether this is the kernel that the host means, with the types that the host means.
+    fn check_types(
+        &self,
+        kernel: KernelId,
+        arguments: &[typed::Argument<'_>],
+    ) -> Result<(), String> {
+        let signature = self.signature.as_ref().filter(|it| it.fingerprint == kernel.fingerprint);
+        let (Some(signature), types) = (signature, kernel.types()) else {
+            let problem = "the module's kernel of that name has another signature; load the \
+                           module of this kernel's own crate, built from the same source";
+            return Err(problem.into());
+        };
+        let has_agreed = self.agreed.load(Relaxed).cast_const() == types.as_ptr();
+        for (index, (host, parameter)) in types.iter().zip(&signature.parameters).enumerate() {
+            let blame = |problem| format!("{} {problem}", self.argument_name(index));
+            if let Some(element) = parameter.element.as_ref().filter(|_| !has_agreed) {
+                types::compare(host, element).map_err(blame)?;
+            }
+            if let Some(argument) = arguments.get(index) {
+                types::check_alignment(host, parameter, argument).map_err(blame)?;
+            }
+        }
+        self.agreed.store(types.as_ptr().cast_mut(), Relaxed);
+        Ok(())
     }
 
     /// How errors name an argument.
@@ -114,6 +145,11 @@ impl Module {
                 Err(self.object().kernel(kernel).expect_err("every kernel has an entry").into())
             }
         }
+    }
+
+    fn size_in(&self, entry: Option<&Entry>, name: &str) -> Option<usize> {
+        let (object, signature) = (self.object(), entry.and_then(|it| it.signature.as_ref()));
+        object.manifest()?.size(object.arch(), signature, name)?.try_into().ok()
     }
 
     /// # Safety
@@ -209,12 +245,21 @@ impl Launcher for Module {
         arguments: &[typed::Argument<'_>],
     ) -> Result<()> {
         let entry = self.entry(kernel.name)?;
-        if entry.signature.as_ref().is_none_or(|it| it.fingerprint != kernel.fingerprint) {
-            let problem = "the module's kernel of that name has another signature; load the \
-                           module of this kernel's own crate, built from the same source";
-            return Err(Error::Launch { kernel: kernel.name.into(), problem: problem.into() });
+        let refuse = |problem| Error::Launch { kernel: kernel.name.into(), problem };
+        entry.check_types(kernel, arguments).map_err(refuse)?;
+        for &(name, planned) in arguments.iter().flat_map(typed::Argument::sizes) {
+            if let Some(built) = self.size_in(Some(entry), name).filter(|&it| it != planned) {
+                return Err(refuse(format!(
+                    "it was built with a `{name}` of {built}, but planned with {planned}; plan for \
+                     this module, and pass `Launcher::size` on from any launcher that wraps it"
+                )));
+            }
         }
         // SAFETY: it is the kernel that the arguments were made for.
         unsafe { self.dispatch(kernel.name, entry, grid, arguments) }
+    }
+
+    fn size(&self, kernel: Option<KernelId>, name: &str) -> Option<usize> {
+        self.size_in(kernel.and_then(|kernel| self.loaded.entries.get(kernel.name)), name)
     }
 }

@@ -12,6 +12,7 @@ pub struct Kernels {
 }
 
 /// Embeds, as [`Kernels`], what the build script built from the kernel crate of that name.
+/// If cargo gave that crate features that the script could not know of, it runs the script again.
 ///
 /// ```text
 /// // build.rs
@@ -23,6 +24,8 @@ pub struct Kernels {
 #[macro_export]
 macro_rules! include_kernels {
     ($name:literal) => {{
+        // The included file calls it if the kernel crate has features.
+        use $crate::__objects_with_features;
         const OBJECTS: &[&[u8]] = ::core::include!(::core::concat!(
             ::core::env!(
                 "OUT_DIR",

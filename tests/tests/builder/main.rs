@@ -1,10 +1,12 @@
 //! The builder: what plain rustc gets wrong comes out right, and what cannot run is refused.
 
 mod bare;
+mod features;
 mod inputs;
 mod kernels;
 mod refusals;
 mod stored;
+mod types;
 
 use wavesmith_object::Kernel;
 

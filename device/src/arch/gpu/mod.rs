@@ -9,6 +9,7 @@ pub(super) mod link;
 mod llvm;
 mod memory;
 mod print;
+mod record;
 mod statics;
 
 pub(crate) use super::vendor::*;
@@ -18,6 +19,8 @@ pub use link::lds as lds_bytes;
 pub(crate) use link::{literal, unroll};
 pub(crate) use memory::*;
 pub(crate) use print::*;
+pub use record::Record;
+pub(crate) use record::TypeName;
 pub(crate) use statics::*;
 
 #[inline(always)]

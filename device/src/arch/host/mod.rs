@@ -37,12 +37,14 @@ pub(crate) mod matrix;
 #[path = "../plain_loads.rs"]
 mod plain_loads;
 mod print;
+mod record;
 mod statics;
 
 pub(crate) use calls::call_raw;
 pub(crate) use float::approximate;
 pub(crate) use plain_loads::*;
 pub(crate) use print::*;
+pub(crate) use record::TypeName;
 pub(crate) use statics::*;
 
 #[inline(always)]
