@@ -2,24 +2,42 @@
 
 use ndarray::Array2;
 use stored_kernels::*;
-use wavesmith::{Device, Grid, Kernels};
+use wavesmith::{Arch, Buffer, Device, Grid, Kernels, Launcher, Memory};
+use wavesmith_algorithms::launch::Operand;
+use wavesmith_algorithms::reduce::{Keep, Reduction};
+use wavesmith_algorithms::{Tiling, scan, transpose};
 use wavesmith_array::{Array, Context, f16};
 use wavesmith_device::view::Shaped;
 
-// SAFETY: the builder made them from `stored-kernels`.
-static FORMAT_1: Kernels = unsafe {
-    Kernels::from_code_objects(
-        "stored-kernels",
-        &[
-            include_bytes!("../../../tests/stored/format-1.library.gfx942.hsaco"),
-            include_bytes!("../../../tests/stored/format-1.library.gfx1100.hsaco"),
-        ],
-    )
-};
+macro_rules! stored {
+    ($($file:literal),*) => {
+        // SAFETY: the builder made them from `stored-kernels`.
+        unsafe {
+            Kernels::from_code_objects(
+                "stored-kernels",
+                &[$(include_bytes!(concat!("../../../tests/stored/", $file, ".hsaco"))),*],
+            )
+        }
+    };
+}
+
+static FORMAT_1: Kernels = stored!("format-1.library.gfx942", "format-1.library.gfx1100");
+static FORMAT_2: Kernels = stored!("format-2.library.gfx942", "format-2.library.gfx1100");
+/// Built from a copy of `wavesmith-algorithms` with the sizes in [`RETUNED_SIZES`], so that it
+/// stands for a release that is tuned otherwise than the host.
+static RETUNED: Kernels = stored!("format-2.retuned.gfx942");
+
+const RETUNED_SIZES: [(&str, usize); 5] = [
+    ("strided.workgroup", 128),
+    ("map.chunks", 4),
+    ("transpose.side.4", 32),
+    ("scan.workgroup", 128),
+    ("scan.words", 16),
+];
 
 /// Runs `test` on a simulator of each stored architecture that the array library was built for.
 fn on_each_stored(test: impl Fn(&Context, &'static Kernels)) {
-    for kernels in [&FORMAT_1] {
+    for kernels in [&FORMAT_1, &FORMAT_2, &RETUNED] {
         let built = Context::archs().unwrap();
         for arch in kernels.archs().unwrap() {
             if built.contains(&arch) {
@@ -129,4 +147,51 @@ fn filters_and_searches_cover_every_tile() {
         let (x, _) = array(gpu, |i| i as f64);
         assert_eq!(x.search(kernels, FirstAbove, 40_000.5).unwrap(), Some(40_001));
     });
+}
+
+#[test]
+fn format_1_means_the_sizes_that_format_2_first_recorded() {
+    let others = ["transpose.side.1", "transpose.side.2", "transpose.side.8", "transpose.side.16"];
+    for arch in FORMAT_1.archs().unwrap() {
+        let gpu = Device::simulator(arch).unwrap();
+        let [first, second] = [&FORMAT_1, &FORMAT_2].map(|kernels| gpu.load(kernels).unwrap());
+        assert_eq!(Tiling::of_module(&first), Tiling::of_module(&second));
+        for name in RETUNED_SIZES.map(|(name, _)| name).into_iter().chain(others) {
+            assert_eq!(first.size(None, name).unwrap(), second.size(None, name).unwrap(), "{name}");
+        }
+    }
+}
+
+fn operand<'a>(buffer: &'a Buffer<u32>, strides: &[isize]) -> Operand<'a> {
+    let (slice, memory) = buffer.region().for_writing();
+    Operand::array(slice.start, strides, memory)
+}
+
+#[test]
+fn launches_by_hand_take_their_sizes_from_the_module() {
+    let gpu = Device::simulator(Arch::GFX942).unwrap();
+    let (module, words) = (gpu.load(&RETUNED).unwrap(), Vec::from_iter(0..LEN as u32));
+    for (name, size) in RETUNED_SIZES {
+        assert_eq!(module.size(None, name), Some(size), "{name}");
+    }
+    let (x, mut out) = (gpu.upload(&words).unwrap(), gpu.zeros(LEN).unwrap());
+    let tiles = LEN.div_ceil(scan::tile_len::<u32>(Tiling::of_module(&module)));
+    let mut state = gpu.zeros(scan::state_len::<u32>(tiles)).unwrap();
+    running_sum(&module, Grid::workgroups(tiles), &x, &mut out, &mut state).unwrap();
+    assert!(out.download().unwrap().into_iter().eq(words.iter().map(|n| n * (n + 1) / 2)));
+
+    let (from, to) = (operand(&x, &[1, 367]), operand(&out, &[109, 1]));
+    let plan = transpose::Plan::new(&[367, 109], from, to).unwrap();
+    // SAFETY: both buffers hold 367 by 109 words.
+    unsafe { plan.launch(&module, TRANSPOSE, from, to) }.unwrap();
+    assert!(out.download().unwrap().into_iter().eq(words.iter().map(|n| n % 109 * 367 + n / 109)));
+
+    // A plan that was made without asking the module is refused.
+    let inputs = [operand(&x, &[1])];
+    let reduction = Reduction::<Parity, Keep>::new(&[8], None, &inputs, &[0]);
+    assert_eq!(reduction.partials(), 0);
+    // SAFETY: there are eight words, and room for one.
+    let launch = unsafe { reduction.launch(&module, Operand::constant(0), to, ()) };
+    let error = launch.unwrap_err().to_string();
+    assert!(error.contains("built with a `strided.workgroup` of 128"), "{error}");
 }

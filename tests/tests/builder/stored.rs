@@ -3,17 +3,19 @@
 
 use wavesmith::{Argument, CodeObject, Device, Grid};
 
-/// The demo's kernels, as the first release built them.
-const FORMAT_1: [&[u8]; 2] = [
-    include_bytes!("../../stored/format-1.gfx942.hsaco"),
-    include_bytes!("../../stored/format-1.gfx1100.hsaco"),
+/// The demo's kernels in each format.
+const DEMO: [(u32, &[u8]); 4] = [
+    (1, include_bytes!("../../stored/format-1.gfx942.hsaco")),
+    (1, include_bytes!("../../stored/format-1.gfx1100.hsaco")),
+    (2, include_bytes!("../../stored/format-2.gfx942.hsaco")),
+    (2, include_bytes!("../../stored/format-2.gfx1100.hsaco")),
 ];
 
 #[test]
-fn format_1_runs_and_reports_its_panics() {
-    for bytes in FORMAT_1 {
+fn each_format_runs_and_reports_its_panics() {
+    for (version, bytes) in DEMO {
         let object = CodeObject::parse(bytes).unwrap();
-        assert_eq!(object.manifest().unwrap().version, 1);
+        assert_eq!(object.manifest().unwrap().version, version);
         let gpu = Device::simulator(object.arch()).unwrap();
         // SAFETY: the builder made it, from safe kernels.
         let module = unsafe { gpu.load_object(object) }.unwrap();
@@ -38,9 +40,9 @@ fn format_1_runs_and_reports_its_panics() {
 }
 
 #[test]
-fn format_1_launches_typed() {
+fn each_format_launches_typed() {
     let text = b"one\ntwo\nthree";
-    for bytes in FORMAT_1 {
+    for (_, bytes) in DEMO {
         let object = CodeObject::parse(bytes).unwrap();
         let gpu = Device::simulator(object.arch()).unwrap();
         // SAFETY: the builder made it, from safe kernels.
