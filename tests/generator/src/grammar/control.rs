@@ -69,7 +69,11 @@ impl Writer {
         {
             return self.rearrange(name, *ty, len);
         }
-        let mut value = if self.chance(40) { self.rule(*ty) } else { self.other(*ty) };
+        let mut value = match (self.rng.u8(..10), self.rng.choice(self.loops())) {
+            (0..4, _) => self.rule(*ty),
+            (4..7, Some(counter)) if ty.is_integer() => self.counted(&counter, *ty),
+            _ => self.other(*ty),
+        };
         value = self.convert(value, *ty);
         if self.chance(55) {
             let old = self.read(&target);
@@ -81,6 +85,20 @@ impl Writer {
         } else {
             self.statement(format!("{name} = $0;"), &[value]);
         }
+    }
+
+    /// A loop's counter is uniform inside the loop, but not once lanes have left at different turns.
+    fn counted(&mut self, counter: &str, ty: Type) -> Value {
+        let mut count = self.op(ty, format!("{counter} as {ty}"), &[]);
+        if self.chance(70) {
+            let factor = self.rng.u128(..);
+            count = self.with(count, "*", factor);
+        }
+        let mut other = self.ranged(ty, ty.bits() / 2, false);
+        if self.chance(30) {
+            other = self.shift(other, "<<", ty.bits() / 2);
+        }
+        self.either(count, &["^", "|", "+"], other)
     }
 
     fn branch(&mut self, depth: u32) {
@@ -116,11 +134,14 @@ impl Writer {
             self.value(Type::U32)
         };
         let text = match self.rng.u8(..10) {
-            0..4 => format!("'{m}: for {m} in 0..$0 % {} $A", most + 1),
+            0..3 => format!("'{m}: for {m} in 0..$0 % {} $A", most + 1),
             4 => format!("'{m}: for {m} in (0..=$0 & 7).rev() $A"),
             5 => format!("'{m}: for {m} in ($0 & 15..20).step_by(3) $A"),
             6 => format!(
                 "{{ let mut left = $0; '{m}: while left != 0 {{ let {m} = left; left >>= 4; $A }} }}"
+            ),
+            3 | 8 => format!(
+                "{{ let (mut {m}, mut left, mut more) = (0_u32, $0, true); '{m}: while more {{ {m} += 1; left >>= 3; more = left != 0; $A }} }}"
             ),
             7 => format!(
                 "{{ let mut left = $0 & 0x8421_00c3; '{m}: while left != 0 {{ let {m} = left.trailing_zeros(); left &= left - 1; $A }} }}"

@@ -50,6 +50,32 @@ impl Writer {
         }
     }
 
+    /// An operation that is split into words, of which one operand's halves have different origins.
+    pub(super) fn halves(&mut self, ty: Type) -> Value {
+        let bits = if ty.bits() == 128 || self.chance(10) { 128 } else { 64 };
+        let (wide, word) = (Type::integer(ty.is_signed(), bits), Type::Unsigned(bits / 2));
+        let a = match self.rng.u8(..10) {
+            0..3 => self.joined(word),
+            3..5 => {
+                let joined = self.joined(word);
+                self.op(joined.ty(), "!$0", &[joined])
+            }
+            5..8 => {
+                // Whatever the count, one half is zeros or copies of the sign.
+                let ty = Type::integer(self.chance(75), bits);
+                let (value, count) = (self.partly_known(ty), self.value(Type::U32));
+                let (count, operator) = (
+                    self.with(count, "|", word.bits().into()),
+                    self.pick(&[">>", ">>", ">>", "<<"]),
+                );
+                self.binary(value, operator, count)
+            }
+            _ => self.partly_known(wide),
+        };
+        let (a, b) = (self.convert(a, wide), self.value(wide));
+        self.either(a, &["|", "|", "|", "&", "^", "^", "+", "-"], b)
+    }
+
     /// One that is often a sum or a difference itself.
     fn limb(&mut self, word: Type) -> Value {
         let a = self.other(word);

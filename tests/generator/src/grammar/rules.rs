@@ -27,6 +27,7 @@ const INTEGER: &[(u32, Rule)] = &[
     (2, Writer::checksum),
     (3, Writer::fixed_point),
     (5, Writer::limbs),
+    (4, Writer::halves),
     (6, Writer::shuffle),
     (3, Writer::pack),
     (2, Writer::quantise),
