@@ -1,13 +1,54 @@
-//! A seeded sample of what `cargo xtask fuzz` checks.
+//! Seeded samples of what `cargo xtask fuzz` checks, and that it can fail.
 
 use std::process::Command;
 
+fn fuzz(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wavesmith-generator"));
+    command.args(arguments.split(' ')).env("WAVESMITH_DEVICE", "sim");
+    command
+}
+
+/// Checks the exit status, and gives all that was printed.
+fn output(command: &mut Command, status: i32) -> String {
+    let output = command.output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{text}");
+    text
+}
+
 #[test]
 fn random_rust_gives_what_the_host_does() {
-    let (expressions, functions) =
-        if wavesmith_tests::full() { ("12000", "600") } else { ("2400", "120") };
-    let status = Command::new(env!("CARGO_BIN_EXE_wavesmith-generator"))
-        .args(["--seed=1", "--shrink=3", "--expressions", expressions, "--functions", functions])
-        .status();
-    assert!(status.unwrap().success(), "see the differences above");
+    let size = if wavesmith_tests::full() {
+        "--expressions=12000 --functions=600"
+    } else {
+        "--expressions=1800 --functions=90"
+    };
+    output(&mut fuzz(&format!("--seed=1 --shrink=3 {size}")), 0);
+}
+
+#[test]
+fn without_the_cures_a_fault_is_found_and_shrunk() {
+    let mut command = fuzz("--seed=2 --expressions=300 --arch=gfx942 --shrink=1 --shrink-builds=5");
+    let text = output(command.env("WAVESMITH_CURES_OFF", "all"), 1);
+    let (_, shrunk) = text.split_once("#![no_std]").unwrap();
+    assert!(shrunk.matches("    let v").count() <= 8, "{shrunk}");
+    assert!(shrunk.contains("// expected") && !shrunk.contains("k0_1"), "{shrunk}");
+}
+
+#[test]
+fn a_replay_finds_what_the_run_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = || {
+        let mut command = fuzz("--seed=2 --expressions=300 --arch=gfx942 --shrink=0");
+        command.env("WAVESMITH_CURES_OFF", "all");
+        command
+    };
+    output(run().arg("--save").arg(folder.path()), 0);
+    let replayed = output(fuzz("--replay").arg(folder.path()).env("PATH", ""), 1);
+    let comments = |text: &str| String::from_iter(text.lines().filter(|it| it.starts_with("//")));
+    assert_eq!(comments(&replayed), comments(&output(&mut run(), 1)));
+
+    let batch = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    std::fs::write(batch, "not a batch").unwrap();
+    assert!(output(fuzz("--replay").arg(folder.path()), 2).contains("cannot replay"));
 }

@@ -142,8 +142,11 @@ impl Writer {
     pub(super) fn rearrange(&mut self, name: &str, ty: Type, len: usize) {
         let (index, operand) = self.index(len);
         let text = match self.rng.u8(..12) {
-            0..2 if ty.is_integer() => format!("{name}.sort_unstable();"),
-            2 if ty.is_integer() && len <= 8 => format!("{name}[..{index}].sort_unstable();"),
+            // A sort costs as much to compile as dozens of other functions.
+            0 if ty.is_integer() && len <= 8 => format!("{name}.sort_unstable();"),
+            1 if ty.is_integer() && len <= 8 && self.chance(30) => {
+                format!("{name}[..{index}].sort_unstable();")
+            }
             3 => format!("{name}.reverse();"),
             4 => format!("{name}[..{index}].reverse();"),
             5 => format!("{{ let first = {name}[0]; {name}[{index}..].fill(first); }}"),

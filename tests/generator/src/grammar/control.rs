@@ -11,7 +11,7 @@ impl Writer {
             self.statement(format!("let mut {name} = $0;"), &[start]).declares = Some(name.clone());
             self.variables.push(Variable { name, ty, role: Role::Scalar });
         }
-        if self.chance(2) {
+        if self.chance(1) {
             self.sorted();
         } else if self.chance(45) {
             self.declare_array();
