@@ -20,39 +20,27 @@ impl Writer {
         let (top, bottom) = (width(), width());
         let bottom = if self.chance(35) { top } else { bottom.min(top) };
         let signed = ty.is_signed() != self.chance(10);
-        let a = if self.chance(10) { self.partly_known(ty) } else { self.ranged(ty, top, signed) };
+        let a = match self.rng.u8(..10) {
+            0 => self.partly_known(ty),
+            1 => {
+                let [a, b] = [(); 2].map(|()| self.ranged(ty, top.div_ceil(2), signed));
+                self.binary(a, "*", b)
+            }
+            _ => self.ranged(ty, top, signed),
+        };
         let is_constant = self.chance(30);
         let b = if is_constant {
-            let any =
-                if self.chance(50) { edges::value(&mut self.rng, ty) } else { self.rng.u128(..) };
-            let any = any & ones(bottom.min(ty.bits()));
-            let usual = self.pick(&[
-                3,
-                5,
-                7,
-                10,
-                60,
-                100,
-                255,
-                1000,
-                3329,
-                65521,
-                1_000_000_007,
-                any,
-                any,
-                any,
-                any,
-            ]);
-            let divisor =
-                if ty.is_signed() && self.chance(20) { usual.wrapping_neg() } else { usual };
-            self.exactly(ty, (divisor & ty.mask()).max(2))
+            self.divisor(ty, bottom)
+        } else if self.chance(15) {
+            let (condition, first, second) =
+                (self.condition(), self.divisor(ty, bottom), self.divisor(ty, bottom));
+            self.select(condition, first, second)
         } else if self.chance(10) {
             self.partly_known(ty)
         } else {
             self.ranged(ty, bottom, signed)
         };
         let (b, mark) = match self.rng.u8(..6) {
-            _ if is_constant && !ty.is_signed() => (b, ""),
             0 if !is_constant => (self.with(b, "max", 1), ""),
             1 if !is_constant => (self.with(b, "|", 1), if ty.is_signed() { "#" } else { "" }),
             _ if matches!(b, Value::Constant(_, bits) if bits != ty.mask() && bits != 0) => (b, ""),
@@ -74,5 +62,29 @@ impl Writer {
             self.store(remainder);
         }
         self.op(ty, format!("{mark}{text}"), &[a, b])
+    }
+
+    fn divisor(&mut self, ty: Type, bits: u32) -> Value {
+        let any = if self.chance(50) { edges::value(&mut self.rng, ty) } else { self.rng.u128(..) };
+        let any = any & ones(bits.min(ty.bits()));
+        let usual = self.pick(&[
+            3,
+            5,
+            7,
+            10,
+            60,
+            100,
+            255,
+            1000,
+            3329,
+            65521,
+            1_000_000_007,
+            any,
+            any,
+            any,
+            any,
+        ]);
+        let divisor = if ty.is_signed() && self.chance(20) { usual.wrapping_neg() } else { usual };
+        self.exactly(ty, (divisor & ty.mask()).max(2))
     }
 }
