@@ -44,7 +44,7 @@ fn a_replay_finds_what_the_run_does() {
         command
     };
     output(run().arg("--save").arg(folder.path()), 0);
-    let replayed = output(fuzz("--replay").arg(folder.path()).env("PATH", ""), 1);
+    let replayed = output(fuzz("--replay").arg(folder.path()), 1);
     let comments = |text: &str| String::from_iter(text.lines().filter(|it| it.starts_with("//")));
     assert_eq!(comments(&replayed), comments(&output(&mut run(), 1)));
 

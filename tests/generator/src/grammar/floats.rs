@@ -28,7 +28,7 @@ impl Writer {
     pub(super) fn float_arithmetic(&mut self, ty: Type) -> Value {
         let (a, b) = (self.float(ty), self.other(ty));
         let (a, b) = if self.chance(30) { (b, a) } else { (a, b) };
-        let operator = self.weighted(&[(10, "+"), (8, "-"), (12, "*"), (4, "/")]);
+        let operator = self.weighted(&[(10, "+"), (8, "-"), (12, "*"), (4, "/"), (1, "%")]);
         let result = self.binary(a, operator, b);
         self.signed_somehow(result, 10)
     }
