@@ -36,9 +36,9 @@ pub(crate) fn code_object(
     let used_code = files::digest((method, gathered.contents()?));
     if !last.ends_with(&used_code) {
         status("Linking", format_args!("{name} for {arch}"));
-        let optimised = gathered.optimise()?;
+        let optimised = gathered.optimise(settings.cures)?;
         let object = if arch.is_nvidia() {
-            optimised.into_ptx()?
+            optimised.into_ptx(settings.cures)?
         } else {
             codegen::code_object(optimised.into_amdgpu()?, settings, arch, folder)?
         };

@@ -14,7 +14,7 @@ const VERIFY: &str = "WAVESMITH_VERIFY";
 #[derive(Debug, Clone, Copy, Hash)]
 pub(crate) struct Settings {
     is_literal: bool,
-    cures: Cures,
+    pub(crate) cures: Cures,
     keeps_bitcode: bool,
 }
 

@@ -24,9 +24,9 @@ fn is_operation(instruction: Instruction<'_>) -> bool {
     use Opcode::*;
     match instruction.opcode() {
         Add | Subtract | Multiply | Division | ShiftLeft | ShiftRight | SignedShiftRight | And
-        | Or | Xor | FloatArithmetic | FloatDivide | FloatRemainder | FloatNegate | Truncate
-        | ZeroExtend | SignExtend | FloatToInteger | IntegerToFloat | FloatTruncate
-        | FloatExtend | Compare | FloatCompare | Select | AtomicUpdate => true,
+        | Or | Xor | FloatAdd | FloatSubtract | FloatMultiply | FloatDivide | FloatRemainder
+        | FloatNegate | Truncate | ZeroExtend | SignExtend | FloatToInteger | IntegerToFloat
+        | FloatTruncate | FloatExtend | Compare | FloatCompare | Select | AtomicUpdate => true,
         // The target's own intrinsics are single instructions, some of which need their operands
         // as they are. The others that give no value are hints.
         Call => instruction.intrinsic().is_some_and(|name| {

@@ -51,7 +51,7 @@ impl Job {
         );
         arguments.extend(["--lto-newpm-passes=verify", "--lto-CGO3"].map(String::from));
         arguments.push(format!("-plugin-opt=mcpu={arch}"));
-        let options = LLVM_OPTIONS.into_iter().chain(cures.llvm_options());
+        let options = LLVM_OPTIONS.into_iter().chain(cures.llvm_options(arch));
         arguments.extend(options.flat_map(|option| ["-mllvm", option]).map(String::from));
         folder.run("rust-lld", &arguments)?;
 

@@ -4,6 +4,7 @@
 //! instruction selection and the peephole passes, and register allocation then removes most such
 //! copies. Unlike empty inline assembly, it leaves a uniform value in a scalar register.
 
+use crate::TRIPLE;
 use wavesmith_toolchain::llvm::{Builder, Instruction, Module, Opcode, Value};
 
 const INTRINSIC: &str = "amdgcn.softwqm";
@@ -89,8 +90,16 @@ impl<'m> Veils<'m> {
             ..=64 => (module.int_type(bits), format!("i{bits}")),
             _ => (module.int_type(32).vector(bits / 32), format!("v{}i32", bits / 32)),
         };
+        let carried = builder.reinterpret(value, carrier);
+        if !module.is_for(TRIPLE) {
+            // PTX has no scalar registers to lose. An index is never wider than these.
+            let constraints = [(16, "=h,0"), (32, "=r,0"), (64, "=l,0")];
+            let fitting = constraints.iter().find(|it| it.0 == bits);
+            let veiled = fitting.map_or(carried, |it| builder.through_assembly(carried, it.1));
+            return builder.reinterpret(veiled, ty);
+        }
         let intrinsic = module.declare(&format!("llvm.{INTRINSIC}.{suffix}"), carrier, &[carrier]);
-        let call = builder.call(intrinsic, &[builder.reinterpret(value, carrier)]);
+        let call = builder.call(intrinsic, &[carried]);
         if stays {
             call.add_attribute("convergent");
         }

@@ -3,12 +3,7 @@
 use crate::Toolchain;
 use crate::error::{Error, Result};
 use libloading::Library;
-use std::ffi::{CString, c_char, c_int};
 use std::sync::OnceLock;
-
-/// The option that stops straight-line strength reduction, which takes `sext(a)` and `sext(b)` to
-/// differ as `a` and `b` do. The pass has no switch, so it is told to skip four billion rewrites.
-pub const NO_STRENGTH_REDUCTION: &str = "-debug-counter=slsr-counter=4000000000";
 
 /// The loaded library, with the GPU targets registered. It is never unloaded.
 pub(crate) fn library(toolchain: &Toolchain) -> Result<&'static Library> {
@@ -28,15 +23,6 @@ fn load(toolchain: &Toolchain) -> Result<Library> {
     for name in amdgpu.chain(nvptx) {
         // SAFETY: each of these takes and returns nothing, and the `OnceLock` runs them once.
         unsafe { library.get::<unsafe extern "C" fn()>(name.as_bytes()).map_err(unusable)?() };
-    }
-    // Options are global. This one concerns PTX, which is the only code generated in this process.
-    let option = CString::new(NO_STRENGTH_REDUCTION).expect("it has no zero byte");
-    let arguments = [c"wavesmith".as_ptr(), option.as_ptr()];
-    // SAFETY: that is its signature, the strings outlive the call, and nothing uses LLVM yet.
-    unsafe {
-        type Parse = unsafe extern "C" fn(c_int, *const *const c_char, *const c_char);
-        let parse = library.get::<Parse>(b"LLVMParseCommandLineOptions").map_err(unusable)?;
-        parse(2, arguments.as_ptr(), c"".as_ptr());
     }
     Ok(library)
 }

@@ -19,6 +19,7 @@ mod unroll;
 
 use crate::error::Result;
 use crate::sysroot::{Sysroot, target};
+use wavesmith_codegen::Cures;
 use wavesmith_object::{Arch, Manifest};
 use wavesmith_toolchain::Toolchain;
 use wavesmith_toolchain::llvm::{Instruction, Module};
@@ -74,9 +75,11 @@ impl Gathered {
         Ok([self.0.module.to_bitcode()?, manifest.to_bytes()])
     }
 
-    pub(crate) fn optimise(mut self) -> Result<Optimised> {
+    pub(crate) fn optimise(mut self, cures: Cures) -> Result<Optimised> {
         let Optimised { module, entries, arch } = &mut self.0;
+        cures.before_inlining(module);
         inline::everything(module)?;
+        cures.before_optimising(module);
         intrinsics::resolve(module, entries, *arch)?;
         unroll::attach_hints(module);
         if !arch.is_nvidia() {

@@ -4,6 +4,7 @@ use super::atomics::{ACQUIRE, RELEASE, SEQUENTIALLY_CONSISTENT};
 use super::entry::{Bounds, Entry};
 use super::{Optimised, calls_to, faults, intrinsics};
 use crate::error::{Error, Result};
+use wavesmith_codegen::Cures;
 use wavesmith_object::{Arch, CodeObject, Manifest};
 use wavesmith_toolchain::llvm::{Builder, Linkage, MemoryModel, Module, Opcode};
 
@@ -30,13 +31,14 @@ pub(super) fn bounds(bounds: &Bounds) -> String {
 }
 
 impl Optimised {
-    pub(crate) fn into_ptx(self) -> Result<CodeObject> {
+    pub(crate) fn into_ptx(self, cures: Cures) -> Result<CodeObject> {
         let Self { mut module, entries, arch } = self;
         check_names(&entries, arch)?;
         end_lanes(&mut module)?;
         intrinsics::resolve(&module, &entries, arch)?;
         order_updates(&module);
         module.run_passes("function(instcombine<no-verify-fixpoint>,simplifycfg),globaldce")?;
+        cures.apply(&mut module, arch)?;
         // Only an internal name is respelled as PTX needs it.
         for global in module.globals() {
             if global.value().name().starts_with("wavesmith.lds") {

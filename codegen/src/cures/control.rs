@@ -43,7 +43,10 @@ pub(super) fn loop_results(module: &mut Module) -> Result<()> {
 
 fn may_be_partly_uniform(instruction: Instruction<'_>) -> bool {
     instruction.value().ty().bits() > Some(32)
-        && !matches!(instruction.opcode(), Phi | Load | FloatArithmetic | AtomicUpdate)
+        && !matches!(
+            instruction.opcode(),
+            Phi | Load | FloatAdd | FloatSubtract | FloatMultiply | AtomicUpdate
+        )
         && !calls_one_of(instruction, &["amdgcn.", "fma."])
 }
 

@@ -64,6 +64,24 @@ pub(super) fn select_nan<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     }
 }
 
+/// `0.0 - x` is taken for `-x`, which is -0 where it should be +0. A sum of zero and a negation
+/// becomes that difference.
+pub(super) fn zero_minus<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    let may_be_negation = |value: Value<'_>| {
+        value.as_instruction().is_some_and(|it| !matches!(it.opcode(), Load | Phi))
+    };
+    let operands = instruction.operands();
+    let constant = match instruction.opcode() {
+        FloatSubtract => 0,
+        FloatAdd if may_be_negation(operands[0]) => 1,
+        _ => return,
+    };
+    let is_vector = instruction.value().ty().vector_len().is_some();
+    if operands[constant].is_zero() || operands[constant].is_constant() && is_vector {
+        veils.operand(instruction, constant);
+    }
+}
+
 /// An f32 product that is stored as f16 becomes a fused multiply-add of +0, which loses a -0,
 /// and one that was fused is rounded once instead of twice.
 pub(super) fn mixed_precision<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {

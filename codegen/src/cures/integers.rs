@@ -2,6 +2,7 @@
 
 use super::calls_one_of;
 use crate::veil::Veils;
+use std::collections::HashSet;
 use wavesmith_toolchain::llvm::Opcode::*;
 use wavesmith_toolchain::llvm::{Instruction, Opcode, Value};
 
@@ -86,17 +87,44 @@ pub(super) fn condition_as_carry<'m>(veils: Veils<'m>, instruction: Instruction<
 /// `x | -1` is folded to `x` if the constant appears only after instruction selection, which is
 /// when an `or` of several registers is cut into single ones.
 pub(super) fn wide_or<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    if instruction.opcode() == Or && instruction.value().ty().bits() > Some(32) {
-        veils.operands(instruction, |operand| !operand.is_constant() && !is_one_word(operand));
+    if instruction.opcode() != Or || instruction.value().ty().bits() <= Some(32) {
+        return;
+    }
+    // Two constants are folded rightly. And ones can meet a disjoint word only where it is zero.
+    let is_harmless = |operand: Value<'_>| {
+        operand.is_constant() || instruction.is_disjoint() && is_word(operand, |by| by == 32)
+    };
+    if !instruction.operands().into_iter().any(is_harmless) {
+        veils.operands(instruction, |operand| !is_word(operand, |_| true));
     }
 }
 
-/// Whether it is a word of at most 32 bits among zeros.
-fn is_one_word(value: Value<'_>) -> bool {
-    let shifted = made_by(value, ShiftLeft).map(Instruction::operands);
-    let shifted = shifted.filter(|operands| operands[1].is_constant());
-    let extended = made_by(shifted.map_or(value, |operands| operands[0]), ZeroExtend);
+/// Whether it is a word of at most 32 bits among zeros: the lowest, or one shifted as allowed.
+fn is_word(value: Value<'_>, allows_shift: impl Fn(u64) -> bool) -> bool {
+    let shift = made_by(value, ShiftLeft).map(Instruction::operands);
+    let shift = shift.filter(|operands| operands[1].as_int().is_some_and(allows_shift));
+    let extended = made_by(shift.map_or(value, |operands| operands[0]), ZeroExtend);
     extended.is_some_and(|it| it.operands()[0].ty().bits() <= Some(32))
+}
+
+/// Strength reduction makes one address from another, taking `sext(a)` and `sext(b)` to differ as
+/// `a` and `b` do. They do not if that difference wraps.
+pub(super) fn extended_index<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if instruction.opcode() != SignExtend {
+        return;
+    }
+    // An earlier pass takes constant terms out of an index, which can lay the extension bare.
+    let (mut pending, mut seen) = (vec![instruction.value()], HashSet::new());
+    while let Some(value) = pending.pop() {
+        for user in value.users().into_iter().filter_map(Value::as_instruction) {
+            match user.opcode() {
+                ElementPointer => return veils.result(instruction),
+                Add | Subtract | Multiply | ShiftLeft | Or | Xor | Truncate | ZeroExtend
+                | SignExtend => pending.extend(seen.insert(user).then(|| user.value())),
+                _ => {}
+            }
+        }
+    }
 }
 
 /// The search for byte permutes takes copies of a sign for bytes of the value, or for zeros.

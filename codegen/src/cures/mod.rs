@@ -1,23 +1,27 @@
 //! Keeping LLVM 22's AMDGPU back end from each class of fold that it gets wrong.
 //!
-//! A cure turns off a pass or a feature, or veils the values that the fold would look at. Cures come
-//! after the optimiser, which would undo them. `docs/evidence.md` describes each fault.
+//! A cure turns off a pass or a feature, or veils the values that the fold would look at. They come
+//! after the optimiser, which would undo them. `docs/compiler.md` describes each fault.
 
 mod control;
 mod floats;
 mod helpers;
 mod integers;
+mod overflow;
 
 use crate::error::Result;
 use crate::veil::Veils;
-use wavesmith_object::{Arch, Family};
-use wavesmith_toolchain::llvm::{Function, Instruction, Module, NO_STRENGTH_REDUCTION};
+use Means::*;
+use wavesmith_object::Arch;
+use wavesmith_object::Family::{self, *};
+use wavesmith_toolchain::llvm::{Function, Instruction, Module};
 
 /// How to steer around one kind of fault.
 #[derive(Debug)]
 pub struct Cure {
     /// What switches it off.
     pub name: &'static str,
+    families: &'static [Family],
     means: Means,
 }
 
@@ -27,76 +31,53 @@ type Rewrite = for<'m> fn(Veils<'m>, Instruction<'m>);
 #[derive(Debug)]
 enum Means {
     /// An option of the code generator.
-    Option(&'static str),
-    Rewrite(Rewrite),
+    Flag(&'static str),
+    Each(Rewrite),
     /// Turning off the instructions that the fold makes.
-    Features {
-        families: &'static [Family],
-        off: &'static str,
-        /// The intrinsics that need those features, and the cure for a kernel that calls one.
-        unless: Option<(&'static [&'static str], Rewrite)>,
-    },
+    Features(&'static str),
+    /// The same, unless the kernel calls one of these intrinsics, which need them.
+    FeaturesOr(&'static str, &'static [&'static str], Rewrite),
     /// A change to the whole module, after all the others.
     Pass(fn(&mut Module) -> Result<()>),
 }
 
-const fn cure(name: &'static str, means: Means) -> Cure {
-    Cure { name, means }
+const fn cure(name: &'static str, families: &'static [Family], means: Means) -> Cure {
+    Cure { name, families, means }
 }
 
-const AMD: &[Family] = {
-    use Family::*;
-    &[Cdna1, Cdna2, Cdna3, Cdna4, Rdna2, Rdna3, Rdna4]
-};
+const EVERY: &[Family] = &[Cdna1, Cdna2, Cdna3, Cdna4, Rdna2, Rdna3, Rdna4, Nvidia];
+const AMD: &[Family] = &[Cdna1, Cdna2, Cdna3, Cdna4, Rdna2, Rdna3, Rdna4];
+const WITH_SDWA: &[Family] = &[Cdna1, Cdna2, Cdna3, Cdna4, Rdna2];
+const SIGNED_DOTS: &[&str] = &["amdgcn.sdot4", "amdgcn.sdot8", "amdgcn.sudot"];
+const OVERFLOW: &str = "f16-overflow";
 
+#[rustfmt::skip]
 const TABLE: &[Cure] = &[
-    cure(
-        "byte-product",
-        Means::Features {
-            families: AMD,
-            off: "-dot1-insts,-dot8-insts",
-            unless: Some((&["amdgcn.sdot4", "amdgcn.sdot8", "amdgcn.sudot"], integers::product)),
-        },
-    ),
-    cure("masked-product", Means::Option("-amdgpu-codegenprepare-mul24=false")),
-    cure("division", Means::Rewrite(integers::division)),
-    cure("carry", Means::Rewrite(integers::carry)),
-    cure("condition-as-carry", Means::Rewrite(integers::condition_as_carry)),
-    cure("wide-or", Means::Rewrite(integers::wide_or)),
-    cure("sign-bytes", Means::Rewrite(integers::sign_bytes)),
-    cure("narrow-count", Means::Rewrite(integers::narrow_count)),
-    cure("sdwa", Means::Option("-amdgpu-sdwa-peephole=false")),
-    cure(
-        "truth-table",
-        Means::Features {
-            families: &[Family::Cdna4],
-            off: "-bitop3-insts",
-            unless: Some((&["amdgcn.bitop3"], integers::logic)),
-        },
-    ),
-    cure(
-        "shift-pack",
-        Means::Features {
-            families: &[Family::Cdna4],
-            off: "-ashr-pk-insts",
-            unless: Some((&["amdgcn.ashr.pk"], integers::signed_shift)),
-        },
-    ),
-    cure("min-max", Means::Rewrite(floats::min_max)),
-    cure("select-nan", Means::Rewrite(floats::select_nan)),
-    cure("mixed-precision", Means::Rewrite(floats::mixed_precision)),
-    cure("dot2-constant", Means::Rewrite(floats::dot2_constant)),
-    cure("float-atomic", Means::Rewrite(floats::atomic)),
-    cure(
-        "true16",
-        Means::Features { families: &[Family::Rdna3], off: "-real-true16", unless: None },
-    ),
-    cure("f64-division", Means::Pass(floats::refine_divisions)),
-    cure("strength-reduction", Means::Option(NO_STRENGTH_REDUCTION)),
-    cure("reversed-dpp", Means::Rewrite(control::reversed_dpp)),
-    cure("uniformity", Means::Rewrite(control::masked_id)),
-    cure("loop-results", Means::Pass(control::loop_results)),
-    cure("hoisting", Means::Pass(control::pin_phi_values)),
+    cure(OVERFLOW, EVERY, Each(overflow::remove_fence)),
+    cure("byte-product", AMD, FeaturesOr("-dot1-insts,-dot8-insts", SIGNED_DOTS, integers::product)),
+    cure("masked-product", AMD, Flag("-amdgpu-codegenprepare-mul24=false")),
+    cure("division", AMD, Each(integers::division)),
+    cure("carry", AMD, Each(integers::carry)),
+    cure("condition-as-carry", AMD, Each(integers::condition_as_carry)),
+    cure("wide-or", AMD, Each(integers::wide_or)),
+    cure("sign-bytes", AMD, Each(integers::sign_bytes)),
+    cure("narrow-count", AMD, Each(integers::narrow_count)),
+    cure("extended-index", EVERY, Each(integers::extended_index)),
+    cure("sdwa", WITH_SDWA, Flag("-amdgpu-sdwa-peephole=false")),
+    cure("truth-table", &[Cdna4], FeaturesOr("-bitop3-insts", &["amdgcn.bitop3"], integers::logic)),
+    cure("shift-pack", &[Cdna4], FeaturesOr("-ashr-pk-insts", &["amdgcn.ashr.pk"], integers::signed_shift)),
+    cure("min-max", AMD, Each(floats::min_max)),
+    cure("select-nan", AMD, Each(floats::select_nan)),
+    cure("zero-minus", AMD, Each(floats::zero_minus)),
+    cure("mixed-precision", AMD, Each(floats::mixed_precision)),
+    cure("dot2-constant", AMD, Each(floats::dot2_constant)),
+    cure("float-atomic", AMD, Each(floats::atomic)),
+    cure("true16", &[Rdna3], Features("-real-true16")),
+    cure("f64-division", AMD, Pass(floats::refine_divisions)),
+    cure("reversed-dpp", AMD, Each(control::reversed_dpp)),
+    cure("uniformity", AMD, Each(control::masked_id)),
+    cure("loop-results", AMD, Pass(control::loop_results)),
+    cure("hoisting", AMD, Pass(control::pin_phi_values)),
 ];
 
 impl Cure {
@@ -143,46 +124,51 @@ impl Cures {
         self.rows(false).map(|cure| cure.name).collect::<Vec<_>>().join(",")
     }
 
-    pub(crate) fn llvm_options(self) -> impl Iterator<Item = &'static str> {
-        self.rows(true).filter_map(|cure| match cure.means {
-            Means::Option(option) => Some(option),
-            _ => None,
-        })
+    fn means(self, arch: Arch) -> impl Iterator<Item = &'static Means> {
+        self.rows(true).filter(move |it| it.families.contains(&arch.family())).map(|it| &it.means)
     }
 
-    pub(crate) fn apply(self, module: &mut Module, arch: Arch) -> Result<()> {
+    pub(crate) fn llvm_options(self, arch: Arch) -> impl Iterator<Item = &'static str> {
+        self.means(arch).filter_map(|means| if let Flag(flag) = means { Some(*flag) } else { None })
+    }
+
+    /// The step before any pass has run.
+    pub fn before_inlining(self, module: &Module) {
+        if self.rows(true).any(|cure| cure.name == OVERFLOW) {
+            overflow::fence_narrowings(module);
+        }
+    }
+
+    /// The step between inlining and the optimiser.
+    pub fn before_optimising(self, module: &Module) {
+        overflow::free_arithmetic(module);
+    }
+
+    /// The last step, which makes all the other changes that the architecture needs.
+    pub fn apply(self, module: &mut Module, arch: Arch) -> Result<()> {
         for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
             self.apply_to(Veils(module), function, arch);
         }
-        self.rows(true).try_for_each(|cure| match cure.means {
-            Means::Pass(pass) => pass(module),
-            _ => Ok(()),
-        })
+        self.means(arch)
+            .try_for_each(|means| if let Pass(pass) = means { pass(module) } else { Ok(()) })
     }
 
     fn apply_to<'m>(self, veils: Veils<'m>, function: Function<'m>, arch: Arch) {
         let instructions: Vec<_> = function.instructions().collect();
-        let intrinsics: Vec<_> = instructions.iter().filter_map(|it| it.intrinsic()).collect();
-        let calls = |name: &&str| intrinsics.iter().any(|called| called.starts_with(name));
+        let calls = |names| instructions.iter().any(|&it| calls_one_of(it, names));
+        let rewrite_all = |rewrite: Rewrite| instructions.iter().for_each(|&it| rewrite(veils, it));
         let mut features = Vec::new();
-        for cure in self.rows(true) {
-            let rewrite = match cure.means {
-                Means::Rewrite(rewrite) => rewrite,
-                Means::Features { families, .. } if !families.contains(&arch.family()) => continue,
-                Means::Features { unless: Some((names, rewrite)), .. }
-                    if names.iter().any(calls) =>
-                {
-                    rewrite
-                }
-                Means::Features { off, .. } => {
-                    features.push(off);
-                    continue;
-                }
-                Means::Option(_) | Means::Pass(_) => continue,
-            };
-            instructions.iter().for_each(|&instruction| rewrite(veils, instruction));
+        for means in self.means(arch) {
+            match *means {
+                Each(rewrite) => rewrite_all(rewrite),
+                FeaturesOr(_, intrinsics, rewrite) if calls(intrinsics) => rewrite_all(rewrite),
+                Features(off) | FeaturesOr(off, ..) => features.push(off),
+                Flag(_) | Pass(_) => {}
+            }
         }
-        function.set_option("target-features", Some(&features.join(",")));
+        if !features.is_empty() {
+            function.set_option("target-features", Some(&features.join(",")));
+        }
     }
 }
 

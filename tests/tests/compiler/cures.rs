@@ -1,6 +1,6 @@
 //! Each cure is needed. When one of these fails under a new LLVM, that cure can go.
 
-use crate::samples::SAMPLES;
+use crate::samples::{SAMPLES, built};
 use wavesmith::Device;
 use wavesmith_codegen::{Bitcode, Cure};
 use wavesmith_object::{Arch, CodeObject};
@@ -11,6 +11,8 @@ use wavesmith_tests::{code, kernels};
 enum Witness {
     /// A wrong result from a kernel of `tests/kernels/workarounds`.
     Sample(&'static str),
+    /// The same from the optimiser, so that the whole crate has to be built again.
+    Optimised(&'static str),
     /// A wrong result from a case of `tests/kernels/reports`, in some mode.
     Report(&'static str),
     /// An instruction that is wrong only on hardware, in a kernel of `tests/kernels/workarounds`.
@@ -37,12 +39,14 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("min-max", Arch::GFX950, Report("minimum_of_maximum")),
     ("min-max", Arch::GFX1201, Report("median_with_constant")),
     ("select-nan", Arch::GFX942, Sample("select_nan")),
+    ("zero-minus", Arch::GFX942, Sample("zero_minus")),
+    ("f16-overflow", Arch::GFX942, Optimised("through_f16")),
     ("mixed-precision", Arch::GFX942, Sample("f16_negative_zero")),
     ("dot2-constant", Arch::GFX1100, Sample("dot_with_constant")),
     ("float-atomic", Arch::GFX942, Sample("atomic_add_f32")),
     ("true16", Arch::GFX1100, Sample("run_half_sign")),
     ("f64-division", Arch::GFX1100, Sample("divide_f64")),
-    ("strength-reduction", Arch::GFX942, Sample("sort")),
+    ("extended-index", Arch::GFX942, Sample("signed_offsets")),
     ("reversed-dpp", Arch::GFX942, Instruction("differences", is_reversed_dpp)),
     ("uniformity", Arch::GFX942, Sample("masked_id")),
     ("loop-results", Arch::GFX1030, Report("masked_counter_after_loop")),
@@ -57,21 +61,23 @@ fn is_reversed_dpp(instruction: &str) -> bool {
 }
 
 /// One kernel of a crate, compiled again without the cures named in `off`.
-pub(crate) fn rebuilt(name: &str, arch: Arch, kernel: &str, off: &str) -> CodeObject {
+fn rebuilt(name: &str, arch: Arch, kernel: &str, off: &str) -> CodeObject {
     let bitcode = Bitcode::of(&kernels::object(name, arch)).unwrap();
     bitcode.without_cures(off).unwrap().literal(kernel, 0).unwrap()
+}
+
+fn is_wrong(sample: &str, object: CodeObject) -> bool {
+    let (_, check) = SAMPLES.iter().find(|it| it.0 == sample).unwrap();
+    let gpu = Device::simulator_with(object.arch(), Default::default()).unwrap();
+    // SAFETY: the simulator checks every access, whatever the code does.
+    check(&unsafe { gpu.load_object(object) }.unwrap()).is_err()
 }
 
 impl Witness {
     fn shows_fault(&self, arch: Arch, off: &str) -> bool {
         match *self {
-            Sample(name) => {
-                let (_, check) = SAMPLES.iter().find(|sample| sample.0 == name).unwrap();
-                let (gpu, object) =
-                    (Device::simulator(arch), rebuilt("workarounds", arch, name, off));
-                // SAFETY: the simulator checks every access, whatever the code does.
-                check(&unsafe { gpu.unwrap().load_object(object) }.unwrap()).is_err()
-            }
+            Sample(name) => is_wrong(name, rebuilt("workarounds", arch, name, off)),
+            Optimised(name) => is_wrong(name, built(arch, |builder| builder.without_cures([off]))),
             Report(name) => {
                 let case = reports_kernels::all().find(|case| case.name == name).unwrap();
                 case.modes.iter().any(|&mode| {

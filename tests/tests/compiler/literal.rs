@@ -45,11 +45,9 @@ fn it_is_chosen_for_one_kernel_or_for_the_crate() {
 fn every_sample_is_right_when_literal() {
     let archs = if wavesmith_tests::full() { Arch::TESTED } else { &[Arch::GFX950, Arch::GFX1100] };
     for &arch in archs {
-        let out = tempfile::tempdir().unwrap();
-        let builder = Builder::for_crate(wavesmith_tests::repository("tests/kernels/workarounds"));
-        let built = builder.archs([arch]).literal().out_dir(out.path()).build().unwrap();
+        let object = crate::samples::built(arch, Builder::literal);
         // SAFETY: the builder has just made it.
-        let load = || unsafe { kernels::device(arch).load_object(built[0].object.clone()) };
+        let load = || unsafe { kernels::device(arch).load_object(object.clone()) };
         crate::samples::assert_right(|| load().unwrap());
     }
 }

@@ -1,8 +1,9 @@
 //! The kernels of `tests/kernels/workarounds`, each with inputs that show its fault.
 
 use wavesmith::{Buffer, Element, Grid, Module, Result};
+use wavesmith_builder::Builder;
 use wavesmith_device::{f16, number::f16x2};
-use wavesmith_object::Arch;
+use wavesmith_object::{Arch, CodeObject};
 use wavesmith_tests::kernels;
 use workarounds_kernels::{floats::*, instructions::*, integers::*, words::*};
 
@@ -85,6 +86,11 @@ pub(crate) const SAMPLES: &[(&str, fn(&Module) -> Outcome)] = &[
     ("or_ones", |m| turns(m, &[0], &[-1], |out| or_ones(m, one(), &on(m, &[[-1, 0, 0]]), out))),
     ("shift_pack", |m| holds(m, shift_pack(m, one(), 1 << 16, 2 << 16, 16, 0x201))),
     ("sort", sorts),
+    ("signed_offsets", |m| {
+        let (table, offsets) = (on(m, &Vec::from_iter(0..256)), on(m, &[5, 127, -128]));
+        let expected = [[133, 134], [255, 0], [0, 1]];
+        turns(m, &[[7; 2]; 3], &expected, |out| signed_offsets(m, one(), &table, &offsets, out))
+    }),
     ("masked_id", |m| {
         turns(m, &[0], &[32], |count| masked_id(m, one(), &mut on(m, &[0; 128]), count))
     }),
@@ -98,6 +104,8 @@ pub(crate) const SAMPLES: &[(&str, fn(&Module) -> Outcome)] = &[
         let total = [16_777_216.0];
         turns(m, &total, &total, |total| atomic_add_f32(m, one(), total, 1.0))
     }),
+    ("zero_minus", |m| holds(m, zero_minus(m, one(), 0.0, 1.0, 0))),
+    ("through_f16", |m| holds(m, through_f16(m, one(), 1, f32::INFINITY))),
     ("recip", |m| {
         let x = f32::from_bits(0x00ff_ffff);
         turns(m, &[x], &[1.0 / x], |x| recip(m, one(), x))
@@ -129,6 +137,13 @@ pub(crate) const SAMPLES: &[(&str, fn(&Module) -> Outcome)] = &[
         of_words(m, narrow_count, |x, out| run_narrow_count(m, one(), x, out))
     }),
 ];
+
+/// The crate of the samples, built with other settings than usual.
+pub(crate) fn built(arch: Arch, settings: impl FnOnce(Builder) -> Builder) -> CodeObject {
+    let out = tempfile::tempdir().unwrap();
+    let builder = Builder::for_crate(wavesmith_tests::repository("tests/kernels/workarounds"));
+    settings(builder.archs([arch]).out_dir(out.path())).build().unwrap().remove(0).object
+}
 
 /// Checks every sample on modules that `load` makes.
 pub(crate) fn assert_right(load: impl Fn() -> Module) {

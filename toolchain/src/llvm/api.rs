@@ -91,6 +91,7 @@ functions! {
         fn LLVMGetInstructionOpcode(Ref) -> c_uint;
         fn LLVMGetInstructionParent(Ref) -> Ref;
         fn LLVMGetIntTypeWidth(Ref) -> c_uint;
+        fn LLVMGetIsDisjoint(Ref) -> c_int;
         fn LLVMGetLastInstruction(Ref) -> Ref;
         fn LLVMGetLinkage(Ref) -> c_uint;
         fn LLVMGetMDKindIDInContext(Ref, *const u8, c_uint) -> c_uint;
@@ -136,6 +137,7 @@ functions! {
         fn LLVMIsConstantString(Ref) -> c_int;
         fn LLVMIsDeclaration(Ref) -> c_int;
         fn LLVMIsGlobalConstant(Ref) -> c_int;
+        fn LLVMIsNull(Ref) -> c_int;
         fn LLVMIsUndef(Ref) -> c_int;
         fn LLVMLinkModules2(Ref, Ref) -> c_int;
         fn LLVMMDNodeInContext2(Ref, *const Ref, usize) -> Ref;

@@ -59,6 +59,11 @@ impl<'m> Instruction<'m> {
         llvm!(self.module, LLVMSetOperand(self.raw, index as u32, new.raw));
     }
 
+    /// Whether it is an `or` of operands that have no set bit in common.
+    pub fn is_disjoint(self) -> bool {
+        self.opcode() == Opcode::Or && llvm!(self.module, LLVMGetIsDisjoint(self.raw)) != 0
+    }
+
     /// What it calls, if it is a call.
     pub fn callee(self) -> Option<Value<'m>> {
         let module = self.module;

@@ -16,7 +16,6 @@ mod opcode;
 mod types;
 mod value;
 
-pub use crate::library::NO_STRENGTH_REDUCTION;
 pub use block::Block;
 pub use builder::{AtomicOperation, Builder, MemoryModel};
 pub use function::Function;

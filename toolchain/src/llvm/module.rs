@@ -6,7 +6,6 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::ffi::{CString, c_char};
 use std::ptr::null_mut;
-use std::sync::{Mutex, PoisonError};
 
 const AGGRESSIVE: u32 = 3;
 const POSITION_INDEPENDENT: u32 = 2;
@@ -86,6 +85,11 @@ impl Module {
             Self { api, context, raw, discarded: RefCell::default(), machine, triple, diagnostics };
         module.set_target(raw);
         Ok(module)
+    }
+
+    /// Whether it is for this target triple.
+    pub fn is_for(&self, triple: &str) -> bool {
+        self.triple.as_bytes() == triple.as_bytes()
     }
 
     fn set_target(&self, module: Ref) {
@@ -203,9 +207,6 @@ impl Module {
     pub fn into_assembly(mut self) -> Result<Vec<u8>> {
         self.verify()?;
         llvm!(self, LLVMStripModuleDebugInfo(self.raw));
-        // LLVM counts the rewrites that it skips in a plain global.
-        static EMITTING: Mutex<()> = Mutex::new(());
-        let _alone = EMITTING.lock().unwrap_or_else(PoisonError::into_inner);
         let (machine, mut message, mut buffer) = (self.machine, null_mut(), null_mut());
         let failed = llvm!(
             self,

@@ -85,6 +85,11 @@ impl<'m> Value<'m> {
         self.cast(self.module.api.LLVMIsAInlineAsm).is_some()
     }
 
+    /// Whether it is a constant with no bit set.
+    pub fn is_zero(self) -> bool {
+        llvm!(self.module, LLVMIsNull(self.raw)) != 0
+    }
+
     /// Whether it is `undef` or `poison`.
     pub fn is_undefined(self) -> bool {
         llvm!(self.module, LLVMIsUndef(self.raw)) != 0

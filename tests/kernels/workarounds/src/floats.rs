@@ -36,6 +36,18 @@ pub fn atomic_add_f32(total: &[Atomic<f32>], value: f32) {
     total[0].fetch_add(value, Relaxed);
 }
 
+/// The smaller of a difference from zero and a bound.
+#[kernel(workgroup = 64)]
+pub fn zero_minus(x: f32, bound: f32, expected: u32) {
+    assert_eq!((0.0 - x).min(bound).to_bits(), expected);
+}
+
+/// An integer with few significant bits, taken through f16.
+#[kernel(workgroup = 64)]
+pub fn through_f16(x: u32, expected: f32) {
+    assert_eq!((x << 26).cast::<f16>().to_f32(), expected);
+}
+
 /// Reciprocals.
 #[kernel(workgroup = 64)]
 pub fn recip(x: Disjoint<f32>) {

@@ -79,6 +79,16 @@ pub fn sort(rows: Disjoint<[u32; 24]>) {
     }
 }
 
+/// Two neighbours in a ring of 256, by signed offsets from its middle.
+#[kernel(workgroup = 64)]
+pub fn signed_offsets(table: &[u32], offsets: &[i8], out: Disjoint<[u32; 2]>) {
+    let Some(table) = table.first_chunk::<256>() else { return };
+    for (i, out) in out {
+        let at = |offset: i8| table[(128 + offset as isize) as usize];
+        *out = [at(offsets[i]), at(offsets[i].wrapping_add(1))];
+    }
+}
+
 /// Counts the odd work-items from 64 on, by a mask that the compiler cannot foresee.
 #[kernel(workgroup = 128)]
 pub fn masked_id(masks: &[Slot<u32>], count: &[Atomic<u32>]) {
