@@ -15,9 +15,12 @@ pub(crate) fn apply_where_asked(module: &Module) {
     }
 }
 
-/// The instructions that compute something.
+/// The instructions that compute something, last first. A bisection over how many are literal then
+/// ends at the operation that a fold replaces, and not at one that only makes an operand of it.
 pub(crate) fn operations(kernel: Function<'_>) -> Vec<Instruction<'_>> {
-    kernel.instructions().filter(|&instruction| is_operation(instruction)).collect()
+    let mut operations: Vec<_> = kernel.instructions().filter(|&it| is_operation(it)).collect();
+    operations.reverse();
+    operations
 }
 
 fn is_operation(instruction: Instruction<'_>) -> bool {
@@ -38,7 +41,8 @@ fn is_operation(instruction: Instruction<'_>) -> bool {
 
 pub(crate) fn apply<'m>(module: &'m Module, operations: &[Instruction<'m>]) {
     let veils = Veils(module);
-    for &operation in operations {
+    // A result is veiled before its users are, which then need no veil of their own.
+    for &operation in operations.iter().rev() {
         if operation.opcode() == Opcode::AtomicUpdate {
             veils.address(operation);
         }

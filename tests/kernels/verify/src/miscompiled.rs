@@ -14,7 +14,8 @@ fn scale(level: u8, gain: u8) -> u32 {
 
 /// Too high by one for some large words.
 fn quotient(word: u32, by: u8) -> u32 {
-    (word & 0xff_ffff) / u32::from(by) // at fault: quotient
+    let (low, by) = (word & 0xff_ffff, u32::from(by));
+    low / by // at fault: quotient
 }
 
 #[kernel(workgroup = 64)]
@@ -68,8 +69,10 @@ pub fn refuse(words: &[u32], by: &[u8], first: u32, second: u32) {
 /// The remainder that goes with a quotient that is too high is far outside the table.
 #[kernel(workgroup = 64)]
 pub fn look_up(words: &[u32], by: u8, table: &[u32], out: Disjoint<u32>) {
+    let table = &table[..by.into()];
     for (i, out) in out {
-        *out = table[..by as usize][(words[i] & 0xff_ffff) as usize % by as usize]; // at fault: look_up
+        let index = (words[i] & 0xff_ffff) as usize;
+        *out = table[index % table.len()]; // at fault: look_up
     }
 }
 
