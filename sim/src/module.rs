@@ -16,8 +16,8 @@ pub struct Module {
     pub(crate) literals: Mutex<HashMap<Recipe, std::result::Result<Arc<Module>, String>>>,
 }
 
-/// A kernel's name, and which of its operations are literal if not all are.
-pub(crate) type Recipe = (String, Option<usize>);
+/// A kernel's name, and how many of its operations are literal.
+pub(crate) type Recipe = (String, usize);
 
 /// Where a static of a [`Module`] is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

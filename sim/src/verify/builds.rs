@@ -6,6 +6,9 @@ use std::fmt::Display;
 use std::sync::{Arc, PoisonError};
 use wavesmith_codegen::{Bitcode, Site};
 
+/// More operations than any kernel has. Counting them would mean reading the IR twice.
+pub(super) const ALL: usize = usize::MAX;
+
 pub(super) fn unverifiable(kernel: &str, cause: impl Display) -> String {
     format!("kernel `{kernel}` cannot be verified, for want of a literal build that runs: {cause}")
 }
@@ -25,14 +28,9 @@ pub(super) fn sites(module: &Module, kernel: &str) -> Verifiable<Vec<Site>> {
     bitcode(module)?.sites(kernel).map_err(|cause| unverifiable(kernel, cause))
 }
 
-/// The build in which the first `count` operations are literal, or else all.
-pub(super) fn literal(
-    module: &Module,
-    kernel: &str,
-    count: Option<usize>,
-) -> Verifiable<Arc<Module>> {
+/// The build in which the first `count` operations are literal.
+pub(super) fn literal(module: &Module, kernel: &str, count: usize) -> Verifiable<Arc<Module>> {
     let build = || {
-        let count = count.map_or_else(|| sites(module, kernel).map(|all| all.len()), Ok)?;
         let object = bitcode(module)?.literal(kernel, count);
         let object = object.map_err(|cause| unverifiable(kernel, cause))?;
         Module::load(&object).map(Arc::new).map_err(|cause| unverifiable(kernel, cause))

@@ -21,7 +21,7 @@ fn budget_after(instructions: u64) -> u64 {
 
 pub(super) fn miscompilation(trial: &Trial<'_>) -> Verifiable<Option<Miscompilation>> {
     let (module, kernel, budget) = (trial.module, trial.launch.kernel, trial.options.budget);
-    let build = builds::literal(module, kernel, None)?;
+    let build = builds::literal(module, kernel, builds::ALL)?;
     let mut plan = Plan { budget, shuffle: None, checks: false };
     let real = trial.rehearse(module, plan)?;
     if real.ending.is(FindingKind::Unsupported) {
@@ -83,7 +83,7 @@ fn site_at_fault(
 ) -> Option<Site> {
     let (module, kernel) = (trial.module, trial.launch.kernel);
     let mut is_wrong = |count| {
-        let build = builds::literal(module, kernel, Some(count)).ok()?;
+        let build = builds::literal(module, kernel, count).ok()?;
         comparison.images.push(build.addresses());
         Some(comparison.shows(symptom, &trial.rehearse(&build, plan).ok()?, literal))
     };
