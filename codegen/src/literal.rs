@@ -4,7 +4,8 @@
 //! result veiled there is nothing to fold.
 
 use crate::veil::Veils;
-use wavesmith_toolchain::llvm::{Function, Instruction, Module, Opcode};
+use std::collections::HashSet;
+use wavesmith_toolchain::llvm::{Function, Instruction, Module, Opcode, Value};
 
 /// The string attribute of a kernel that is always built literally.
 pub const LITERAL_ATTRIBUTE: &str = "wavesmith-literal";
@@ -18,9 +19,30 @@ pub(crate) fn apply_where_asked(module: &Module) {
 /// The instructions that compute something, last first. A bisection over how many are literal then
 /// ends at the operation that a fold replaces, and not at one that only makes an operand of it.
 pub(crate) fn operations(kernel: Function<'_>) -> Vec<Instruction<'_>> {
-    let mut operations: Vec<_> = kernel.instructions().filter(|&it| is_operation(it)).collect();
+    let whole_wave = in_whole_wave_mode(kernel);
+    let may_be_veiled =
+        |it: &Instruction<'_>| is_operation(*it) && !whole_wave.contains(&it.value());
+    let mut operations: Vec<_> = kernel.instructions().filter(may_be_veiled).collect();
     operations.reverse();
     operations
+}
+
+/// What a wave's scan or reduction computes with every lane switched on. LLVM may put a veil's copy
+/// in an ordinary register there, over what the lanes of another branch keep in it.
+fn in_whole_wave_mode(kernel: Function<'_>) -> HashSet<Value<'_>> {
+    let calls = |it: Instruction<'_>, name| it.intrinsic().is_some_and(|it| it.starts_with(name));
+    let mut pending: Vec<_> =
+        kernel.instructions().filter(|&it| calls(it, "amdgcn.strict.wwm")).collect();
+    let mut found = HashSet::new();
+    while let Some(instruction) = pending.pop() {
+        if found.insert(instruction.value()) {
+            // The value of the lanes that were on is computed before the mode begins.
+            let outside = usize::from(calls(instruction, "amdgcn.set.inactive"));
+            let operands = instruction.operands().into_iter().skip(outside);
+            pending.extend(operands.filter_map(Value::as_instruction));
+        }
+    }
+    found
 }
 
 fn is_operation(instruction: Instruction<'_>) -> bool {

@@ -50,6 +50,17 @@ fn a_panic_in_both_builds_is_that_panic() {
 }
 
 #[test]
+fn the_literal_build_of_sums_on_both_sides_of_a_branch_is_right() {
+    let module = load(&UNCURED, verifying());
+    let gpu = module.device();
+    let (x, mut sums) = (gpu.upload(&[1.1, -2.2, 4.0, -8.0]).unwrap(), gpu.zeros(4).unwrap());
+    sum_by_sign(&module, one(), &x, &mut sums).unwrap();
+    expect_agreement(&module);
+    let (up, down) = (1.1 + 4.0, 2.2 + 8.0);
+    assert_eq!(sums.download().unwrap(), [[1.1, up], [2.2, down], [up, up], [down, down]]);
+}
+
+#[test]
 fn addresses_in_the_code_object_are_no_difference() {
     let module = load(&UNCURED, verifying());
     addresses(&module, one(), &mut module.device().zeros(3).unwrap()).unwrap();

@@ -33,6 +33,15 @@ pub fn copy(from: &[u32], to: Disjoint<u32>) {
     }
 }
 
+/// Each side of the branch switches on the other's lanes to add across the wave.
+#[kernel(workgroup = 64)]
+pub fn sum_by_sign(x: &[f64], sums: Disjoint<[f64; 2]>) {
+    let add = |x| [wave::scan(x, op::Sum).inclusive, wave::reduce(x, op::Sum)];
+    for (i, sums) in sums {
+        *sums = if x[i] > 0.0 { add(x[i]) } else { add(-x[i]) };
+    }
+}
+
 #[kernel(workgroup = 64)]
 pub fn addresses(out: Disjoint<[u64; 2]>) {
     for (_, out) in out {
