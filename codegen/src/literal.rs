@@ -20,8 +20,9 @@ pub(crate) fn apply_where_asked(module: &Module) {
 /// ends at the operation that a fold replaces, and not at one that only makes an operand of it.
 pub(crate) fn operations(kernel: Function<'_>) -> Vec<Instruction<'_>> {
     let whole_wave = in_whole_wave_mode(kernel);
-    let may_be_veiled =
-        |it: &Instruction<'_>| is_operation(*it) && !whole_wave.contains(&it.value());
+    let may_be_veiled = |it: &Instruction<'_>| {
+        is_operation(*it) && !has_odd_vector(*it) && !whole_wave.contains(&it.value())
+    };
     let mut operations: Vec<_> = kernel.instructions().filter(may_be_veiled).collect();
     operations.reverse();
     operations
@@ -43,6 +44,13 @@ fn in_whole_wave_mode(kernel: Function<'_>) -> HashSet<Value<'_>> {
         }
     }
     found
+}
+
+/// LLVM gets the casts around a veil wrong for a vector such as `<2 x i48>`.
+fn has_odd_vector(instruction: Instruction<'_>) -> bool {
+    let types = instruction.operands().into_iter().chain([instruction.value()]).map(Value::ty);
+    let mut vectors = types.filter(|ty| ty.vector_len().is_some());
+    vectors.any(|ty| ty.element().bits().is_some_and(|bits| !bits.is_power_of_two()))
 }
 
 fn is_operation(instruction: Instruction<'_>) -> bool {

@@ -61,6 +61,16 @@ fn the_literal_build_of_sums_on_both_sides_of_a_branch_is_right() {
 }
 
 #[test]
+fn the_literal_build_of_a_reduction_of_six_byte_values_is_right() {
+    let module = load(&UNCURED, verifying());
+    let gpu = module.device();
+    let (maps, mut out) = (gpu.upload(&[[3, 4, 5], [2, 1, 7]]).unwrap(), gpu.zeros(2).unwrap());
+    compose(&module, one(), &maps, &mut out).unwrap();
+    expect_agreement(&module);
+    assert_eq!(out.download().unwrap(), [[3 * 2, 4 * 2 + 1, 5 * 2 + 7]; 2]);
+}
+
+#[test]
 fn addresses_in_the_code_object_are_no_difference() {
     let module = load(&UNCURED, verifying());
     addresses(&module, one(), &mut module.device().zeros(3).unwrap()).unwrap();

@@ -42,6 +42,18 @@ pub fn sum_by_sign(x: &[f64], sums: Disjoint<[f64; 2]>) {
     }
 }
 
+/// Composes maps that scale and then move a point. LLVM works on them as vectors of 48-bit integers.
+#[kernel(workgroup = 64)]
+pub fn compose(maps: &[[u16; 3]], out: Disjoint<[u16; 3]>) {
+    let then = |first: [u16; 3], next: [u16; 3]| {
+        let moved = |axis: usize| next[0].wrapping_mul(first[axis]).wrapping_add(next[axis]);
+        [first[0].wrapping_mul(next[0]), moved(1), moved(2)]
+    };
+    for (i, out) in out {
+        *out = wave::reduce(maps[i], then);
+    }
+}
+
 #[kernel(workgroup = 64)]
 pub fn addresses(out: Disjoint<[u64; 2]>) {
     for (_, out) in out {
