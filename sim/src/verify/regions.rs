@@ -4,7 +4,7 @@ use super::trial::Trial;
 use super::values::Number;
 use crate::memory;
 use std::ops::Range;
-use wavesmith_object::ParameterKind;
+use wavesmith_object::{Field, Parameter, ParameterKind};
 
 pub(super) struct Region {
     name: String,
@@ -79,7 +79,7 @@ fn arguments(trial: &Trial<'_>) -> Option<Vec<Region>> {
             parameter.map_or(format!("argument {}", index + 1), |it| format!("`{}`", it.name));
         let element_bytes =
             parameter.map(|it| u64::from(it.element_bytes)).filter(|&size| size > 0);
-        let number = parameter.map_or(Number::Unknown, |it| Number::in_type(&it.type_name));
+        let number = parameter.map_or(Number::Unknown, number_in);
         let fits =
             element_bytes.zip(number.bytes()).is_some_and(|(all, one)| all % u64::from(one) == 0);
         let number = if fits { number } else { Number::Unknown };
@@ -94,6 +94,17 @@ fn arguments(trial: &Trial<'_>) -> Option<Vec<Region>> {
         }
     }
     Some(regions)
+}
+
+/// The element's type sees through generics, aliases and structs, where the parameter's does not.
+fn number_in(parameter: &Parameter) -> Number {
+    let Some(element) = &parameter.element else { return Number::in_type(&parameter.type_name) };
+    let kinds: Vec<_> = Field::all(&element.fields).map(|field| field.kind).collect();
+    if kinds.is_empty() {
+        Number::in_type(&element.name)
+    } else {
+        Number::in_type(&kinds.join(" "))
+    }
 }
 
 fn rest_of_allocation(address: u64) -> Option<Range<u64>> {

@@ -7,6 +7,8 @@ wavesmith_device::statics! {
     pub static BRIGHTNESS: Global<u32> = 0;
 }
 
+pub type Level = u8;
+
 /// Nearly `level * gain / 255`.
 fn scale(level: u8, gain: u8) -> u32 {
     (level as u32 * gain as u32 + ((level as u32 * gain as u32) >> 8)) >> 8 // at fault: scale
@@ -19,7 +21,7 @@ fn quotient(word: u32, by: u8) -> u32 {
 }
 
 #[kernel(workgroup = 64)]
-pub fn dim(levels: &[u8], gains: &[u8], sums: Disjoint<u32>, dimmed: Disjoint<u8>) {
+pub fn dim(levels: &[u8], gains: &[u8], sums: Disjoint<u32>, dimmed: Disjoint<Level>) {
     for (i, sum) in sums {
         *sum = u32::from(levels[i]) + u32::from(gains[i]);
     }
