@@ -66,6 +66,7 @@ pub fn addresses(out: Disjoint<[u64; 2]>) {
 pub fn open_floats(x: &[[f32; 2]], out: Disjoint<[f32; 4]>) {
     for (i, out) in out {
         let [a, b] = x[i];
-        *out = [-(a * b), -Number::mul_add(a, b, a), (-a).min(-b), (a * b).max(0.0).min(1.0)];
+        let at_least_zero = (a * b).max(0.0);
+        *out = [-(a * b), -Number::mul_add(a, b, a), (-a).min(-b), at_least_zero.min(1.0)];
     }
 }
