@@ -97,6 +97,11 @@ impl Writer {
         let value = match self.rng.u8(..10) {
             0..4 => self.extreme(ty),
             4..6 => self.float_arithmetic(ty),
+            6 | 7 => {
+                let value = self.float_arithmetic(ty);
+                let mirrored = self.signed_somehow(value, 100);
+                self.either(value, &["@max", "@max", "@min"], mirrored)
+            }
             _ => self.float(ty),
         };
         let mut any = [(); 2]
@@ -114,7 +119,7 @@ impl Writer {
         self.signed_somehow(result, 20)
     }
 
-    pub(super) fn from_bits(&mut self, ty: Type) -> Value {
+    pub(super) fn reinterpreted(&mut self, ty: Type) -> Value {
         let bits = if self.chance(50) {
             let (float, other) = (self.value(ty), self.other(ty.unsigned()));
             let bits = self.op(ty.unsigned(), "$0.@to_bits()", &[float]);

@@ -57,13 +57,23 @@ impl Writer {
         let a = match self.rng.u8(..10) {
             0..3 => self.joined(word),
             3..5 => {
-                let joined = self.joined(word);
+                let joined = if self.chance(60) {
+                    self.ranged(wide, word.bits(), false)
+                } else {
+                    self.joined(word)
+                };
                 self.op(joined.ty(), "!$0", &[joined])
             }
             5..8 => {
                 // Whatever the count, one half is zeros or copies of the sign.
                 let ty = Type::integer(self.chance(75), bits);
-                let (value, count) = (self.partly_known(ty), self.value(Type::U32));
+                let (value, count) = (self.value(ty), self.value(Type::U32));
+                let (top, operator) = self.pick(&[
+                    (1 << (bits - 1), "|"),
+                    (1 << (bits - 1), "|"),
+                    (ty.mask() >> 1, "&"),
+                ]);
+                let value = if self.chance(75) { self.with(value, operator, top) } else { value };
                 let (count, operator) = (
                     self.with(count, "|", word.bits().into()),
                     self.pick(&[">>", ">>", ">>", "<<"]),

@@ -47,7 +47,7 @@ const FLOAT: &[(u32, Rule)] = &[
     (3, Writer::dequantise),
     (3, Writer::interpolate),
     (2, Writer::fraction),
-    (3, Writer::from_bits),
+    (3, Writer::reinterpreted),
 ];
 
 impl Writer {
