@@ -40,7 +40,7 @@ pub(crate) fn code_object(
         let object = if arch.is_nvidia() {
             optimised.into_ptx(settings.cures)?
         } else {
-            codegen::code_object(optimised.into_amdgpu()?, settings, arch, folder)?
+            codegen::code_object(optimised.into_amdgpu(settings.cures)?, settings, arch, folder)?
         };
         verify::code_object(toolchain, &object)?;
         files::write(&stamp, b"")?;

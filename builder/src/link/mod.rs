@@ -77,7 +77,7 @@ impl Gathered {
 
     pub(crate) fn optimise(mut self, cures: Cures) -> Result<Optimised> {
         let Optimised { module, entries, arch } = &mut self.0;
-        cures.before_inlining(module);
+        cures.before_inlining(module, *arch);
         inline::everything(module)?;
         cures.before_optimising(module);
         intrinsics::resolve(module, entries, *arch)?;
@@ -94,7 +94,7 @@ impl Gathered {
 }
 
 impl Optimised {
-    pub(crate) fn into_amdgpu(self) -> Result<Linked> {
+    pub(crate) fn into_amdgpu(self, cures: Cures) -> Result<Linked> {
         let Self { mut module, entries, arch } = self;
         if faults::end_waves(&mut module, arch.wave_size())? {
             intrinsics::resolve(&module, &entries, arch)?;
@@ -102,6 +102,7 @@ impl Optimised {
                 "function(infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg)",
             )?;
         }
+        cures.after_optimising(&module, arch);
         sync::mark(&mut module)?;
         // Only with every placeholder gone can it tell which ids and hidden arguments are unused.
         module.run_passes("globaldce,amdgpu-attributor")?;

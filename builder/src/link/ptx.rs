@@ -38,6 +38,7 @@ impl Optimised {
         intrinsics::resolve(&module, &entries, arch)?;
         order_updates(&module);
         module.run_passes("function(instcombine<no-verify-fixpoint>,simplifycfg),globaldce")?;
+        cures.after_optimising(&module, arch);
         cures.apply(&mut module, arch)?;
         // Only an internal name is respelled as PTX needs it.
         for global in module.globals() {

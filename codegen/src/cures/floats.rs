@@ -84,11 +84,25 @@ pub(super) fn zero_minus<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
 
 /// An f32 product that is stored as f16 becomes a fused multiply-add of +0, which loses a -0,
 /// and one that was fused is rounded once instead of twice.
+/// And a constant beside a widened f16 is encoded as if it had 16 bits too.
 pub(super) fn mixed_precision<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    if instruction.opcode() == FloatTruncate
-        && instruction.value().ty().element().bits() == Some(16)
-    {
+    let is_half = |value: Value<'_>| value.ty().element().bits() == Some(16);
+    if instruction.opcode() == FloatTruncate && is_half(instruction.value()) {
         veils.operand(instruction, 0);
+    }
+    let is_widened = |value: Value<'_>| {
+        let mut inner = value.as_instruction();
+        while let Some(sign) =
+            inner.filter(|&it| it.opcode() == FloatNegate || calls_one_of(it, &["fabs."]))
+        {
+            inner = sign.operands()[0].as_instruction();
+        }
+        inner.is_some_and(|it| it.opcode() == FloatExtend && is_half(it.operands()[0]))
+    };
+    if calls_one_of(instruction, &["fma.", "fmuladd."])
+        && instruction.operands().into_iter().any(is_widened)
+    {
+        veils.operands(instruction, |operand| operand.is_constant() && !operand.is_zero());
     }
 }
 

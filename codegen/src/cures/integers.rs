@@ -75,10 +75,12 @@ pub(super) fn condition_as_carry<'m>(veils: Veils<'m>, instruction: Instruction<
     match instruction.opcode() {
         ZeroExtend | SignExtend if is_compound() => veils.result(instruction),
         // A choice between neighbouring constants becomes such a sum.
-        Select if width(operands[1]) > 1 && is_compound() => {
-            if operands[1..].iter().all(|arm| arm.is_constant()) {
-                veils.operand(instruction, 1);
-            }
+        Select
+            if width(operands[1]) > 1
+                && is_compound()
+                && operands[1..].iter().all(|arm| arm.is_constant()) =>
+        {
+            veils.operand(instruction, 1)
         }
         _ => {}
     }

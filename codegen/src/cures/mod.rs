@@ -1,13 +1,13 @@
-//! Keeping LLVM 22's AMDGPU back end from each class of fold that it gets wrong.
+//! Keeping LLVM 22 from each class of fold that it gets wrong.
 //!
-//! A cure turns off a pass or a feature, or veils the values that the fold would look at. They come
+//! A cure turns off a pass or a feature, or veils the values that the fold would look at. Most come
 //! after the optimiser, which would undo them. `docs/compiler.md` describes each fault.
 
 mod control;
 mod floats;
 mod helpers;
 mod integers;
-mod overflow;
+mod optimiser;
 
 use crate::error::Result;
 use crate::veil::Veils;
@@ -32,7 +32,10 @@ type Rewrite = for<'m> fn(Veils<'m>, Instruction<'m>);
 enum Means {
     /// An option of the code generator.
     Flag(&'static str),
+    /// A rewrite after the optimiser.
     Each(Rewrite),
+    /// A rewrite before the optimiser, and the one that undoes it.
+    Disguise(Rewrite, Rewrite),
     /// Turning off the instructions that the fold makes.
     Features(&'static str),
     /// The same, unless the kernel calls one of these intrinsics, which need them.
@@ -49,11 +52,12 @@ const EVERY: &[Family] = &[Cdna1, Cdna2, Cdna3, Cdna4, Rdna2, Rdna3, Rdna4, Nvid
 const AMD: &[Family] = &[Cdna1, Cdna2, Cdna3, Cdna4, Rdna2, Rdna3, Rdna4];
 const WITH_SDWA: &[Family] = &[Cdna1, Cdna2, Cdna3, Cdna4, Rdna2];
 const SIGNED_DOTS: &[&str] = &["amdgcn.sdot4", "amdgcn.sdot8", "amdgcn.sudot"];
-const OVERFLOW: &str = "f16-overflow";
 
 #[rustfmt::skip]
 const TABLE: &[Cure] = &[
-    cure(OVERFLOW, EVERY, Each(overflow::remove_fence)),
+    cure("f16-overflow", EVERY, Disguise(optimiser::fence_narrowing, optimiser::remove_fence)),
+    cure("float-choice", EVERY, Disguise(optimiser::fence_comparison, optimiser::remove_fence)),
+    cure("constant-nan", EVERY, Disguise(optimiser::exact_minimum, optimiser::usual_minimum)),
     cure("byte-product", AMD, FeaturesOr("-dot1-insts,-dot8-insts", SIGNED_DOTS, integers::product)),
     cure("masked-product", AMD, Flag("-amdgpu-codegenprepare-mul24=false")),
     cure("division", AMD, Each(integers::division)),
@@ -133,15 +137,26 @@ impl Cures {
     }
 
     /// The step before any pass has run.
-    pub fn before_inlining(self, module: &Module) {
-        if self.rows(true).any(|cure| cure.name == OVERFLOW) {
-            overflow::fence_narrowings(module);
+    pub fn before_inlining(self, module: &Module, arch: Arch) {
+        for means in self.means(arch) {
+            if let Disguise(disguise, _) = *means {
+                rewrite_module(module, disguise);
+            }
         }
     }
 
     /// The step between inlining and the optimiser.
     pub fn before_optimising(self, module: &Module) {
-        overflow::free_arithmetic(module);
+        rewrite_module(module, optimiser::loosen_fence);
+    }
+
+    /// The step after the optimiser's last pass, and before a literal build takes its operations.
+    pub fn after_optimising(self, module: &Module, arch: Arch) {
+        for means in self.means(arch) {
+            if let Disguise(_, undo) = *means {
+                rewrite_module(module, undo);
+            }
+        }
     }
 
     /// The last step, which makes all the other changes that the architecture needs.
@@ -163,13 +178,18 @@ impl Cures {
                 Each(rewrite) => rewrite_all(rewrite),
                 FeaturesOr(_, intrinsics, rewrite) if calls(intrinsics) => rewrite_all(rewrite),
                 Features(off) | FeaturesOr(off, ..) => features.push(off),
-                Flag(_) | Pass(_) => {}
+                Flag(_) | Disguise(..) | Pass(_) => {}
             }
         }
         if !features.is_empty() {
             function.set_option("target-features", Some(&features.join(",")));
         }
     }
+}
+
+fn rewrite_module(module: &Module, rewrite: Rewrite) {
+    let instructions = module.functions().into_iter().flat_map(Function::instructions);
+    instructions.for_each(|instruction| rewrite(Veils(module), instruction));
 }
 
 /// Whether it calls an intrinsic whose name starts with one of these.

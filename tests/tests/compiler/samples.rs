@@ -8,7 +8,8 @@ use wavesmith_tests::kernels;
 use workarounds_kernels::{floats::*, instructions::*, integers::*, words::*};
 
 /// What went wrong.
-pub(crate) type Outcome = Result<(), String>;
+type Outcome = Result<(), String>;
+type Check = fn(&Module) -> Outcome;
 
 fn one() -> Grid {
     Grid::workgroups(1)
@@ -64,7 +65,7 @@ const HARD_QUOTIENTS: [[u64; 2]; 3] = [
 ];
 
 /// Each kernel's name, and how to check it.
-pub(crate) const SAMPLES: &[(&str, fn(&Module) -> Outcome)] = &[
+pub(crate) const SAMPLES: &[(&str, Check)] = &[
     ("blend", |m| {
         turns(m, &[0], &[79], |out| blend(m, one(), &on(m, &[200]), &on(m, &[101]), out))
     }),
@@ -104,7 +105,18 @@ pub(crate) const SAMPLES: &[(&str, fn(&Module) -> Outcome)] = &[
         let total = [16_777_216.0];
         turns(m, &total, &total, |total| atomic_add_f32(m, one(), total, 1.0))
     }),
-    ("zero_minus", |m| holds(m, zero_minus(m, one(), 0.0, 1.0, 0))),
+    ("zero_minus", |m| turns(m, &[0], &[0], |x| zero_minus(m, one(), x))),
+    ("mixed_with_constant", |m| {
+        let (halves, tiny) = (on(m, &[f16::ONE]), f32::from_bits(0xffff));
+        turns(m, &[0.0], &[tiny], |x| mixed_with_constant(m, one(), &halves, x))
+    }),
+    ("negative_part", |m| holds(m, negative_part(m, one(), f16::NEG_ZERO, 0x8000))),
+    ("clamp_twice", |m| holds(m, clamp_twice(m, one(), f32::NAN, 1.0))),
+    ("least_with_nan", |m| holds(m, least_with_nan(m, one(), 3.0, 2.0))),
+    ("greatest", |m| {
+        let x = on(m, &[[1.0, 2.0, f32::from_bits(0x7f80_0001)]]);
+        turns(m, &[0.0], &[2.0], |out| greatest(m, one(), &x, out))
+    }),
     ("through_f16", |m| holds(m, through_f16(m, one(), 1, f32::INFINITY))),
     ("recip", |m| {
         let x = f32::from_bits(0x00ff_ffff);
@@ -147,7 +159,7 @@ pub(crate) fn built(arch: Arch, settings: impl FnOnce(Builder) -> Builder) -> Co
 
 /// Checks every sample on modules that `load` makes.
 pub(crate) fn assert_right(load: impl Fn() -> Module) {
-    let failure = |(name, check): &(&str, fn(&Module) -> Outcome)| {
+    let failure = |(name, check): &(&str, Check)| {
         let module = load();
         Some(format!("{name} on {}: {}", module.device().arch(), check(&module).err()?))
     };

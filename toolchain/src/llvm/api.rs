@@ -79,6 +79,7 @@ functions! {
         fn LLVMGetEnumAttributeKindForName(*const u8, usize) -> c_uint;
         fn LLVMGetEnumAttributeValue(Ref) -> u64;
         fn LLVMGetErrorMessage(Ref) -> *mut c_char;
+        fn LLVMGetFCmpPredicate(Ref) -> c_uint;
         fn LLVMGetFirstBasicBlock(Ref) -> Ref;
         fn LLVMGetFirstFunction(Ref) -> Ref;
         fn LLVMGetFirstGlobal(Ref) -> Ref;

@@ -64,6 +64,12 @@ impl<'m> Instruction<'m> {
         self.opcode() == Opcode::Or && llvm!(self.module, LLVMGetIsDisjoint(self.raw)) != 0
     }
 
+    /// Whether it asks which of two floats is the greater.
+    pub fn is_float_ordering(self) -> bool {
+        self.opcode() == Opcode::FloatCompare
+            && matches!(llvm!(self.module, LLVMGetFCmpPredicate(self.raw)), 2..=5 | 10..=13)
+    }
+
     /// What it calls, if it is a call.
     pub fn callee(self) -> Option<Value<'m>> {
         let module = self.module;

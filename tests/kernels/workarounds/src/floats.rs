@@ -36,10 +36,47 @@ pub fn atomic_add_f32(total: &[Atomic<f32>], value: f32) {
     total[0].fetch_add(value, Relaxed);
 }
 
-/// The smaller of a difference from zero and a bound.
+/// The root of a difference from zero, in bits.
 #[kernel(workgroup = 64)]
-pub fn zero_minus(x: f32, bound: f32, expected: u32) {
-    assert_eq!((0.0 - x).min(bound).to_bits(), expected);
+pub fn zero_minus(x: Disjoint<u32>) {
+    for (_, x) in x {
+        *x = Float::sqrt(0.0 - f32::from_bits(*x).abs()).to_bits();
+    }
+}
+
+/// A multiply-add of an f16, an f32 and a tiny constant.
+#[kernel(workgroup = 64)]
+pub fn mixed_with_constant(halves: &[f16], x: Disjoint<f32>) {
+    for (i, x) in x {
+        *x = Number::mul_add(halves[i].to_f32(), *x, f32::from_bits(0xffff));
+    }
+}
+
+/// The bits of what is not above zero, or zero.
+#[kernel(workgroup = 64)]
+pub fn negative_part(x: f16, expected: u16) {
+    assert_eq!(if x > f16::ZERO { f16::ZERO } else { x }.to_bits(), expected);
+}
+
+/// A clamp, and then a bound that also takes NaN away.
+#[kernel(workgroup = 64)]
+pub fn clamp_twice(x: f32, expected: f32) {
+    let clamped = x.clamp(0.0, 1.0);
+    assert_eq!(if clamped < 1.0 { clamped } else { 1.0 }, expected);
+}
+
+/// The least of a value, a number and a signalling NaN.
+#[kernel(workgroup = 64)]
+pub fn least_with_nan(x: f32, expected: f32) {
+    assert_eq!(x.min(2.0).min(f32::from_bits(0x7f80_0001)), expected);
+}
+
+/// The greatest of three.
+#[kernel(workgroup = 64)]
+pub fn greatest(x: &[[f32; 3]], out: Disjoint<f32>) {
+    for (i, out) in out {
+        *out = x[i][0].max(x[i][1]).max(x[i][2]);
+    }
 }
 
 /// An integer with few significant bits, taken through f16.
