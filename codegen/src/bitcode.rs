@@ -76,14 +76,15 @@ impl Bitcode {
         Ok(module)
     }
 
-    /// The operations of a kernel, in order.
+    /// The operations of a kernel, last first.
     pub fn sites(&self, kernel: &str) -> Result<Vec<Site>> {
         let module = self.module(kernel)?;
         let operations = module.function(kernel).map(literal::operations).unwrap_or_default();
         Ok(operations.into_iter().map(Site::of).collect())
     }
 
-    /// A code object with just this kernel, whose first `count` [sites](Self::sites) are literal.
+    /// A code object with just this kernel, whose first `count` [sites](Self::sites) are literal, or all
+    /// of them if it has no more.
     pub fn literal(&self, kernel: &str, count: usize) -> Result<CodeObject> {
         let module = self.module(kernel)?;
         let operations = module.function(kernel).map(literal::operations).unwrap_or_default();

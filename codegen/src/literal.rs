@@ -4,8 +4,7 @@
 //! result veiled there is nothing to fold.
 
 use crate::veil::Veils;
-use std::collections::HashSet;
-use wavesmith_toolchain::llvm::{Function, Instruction, Module, Opcode, Value};
+use wavesmith_toolchain::llvm::{Function, Instruction, Module, Opcode};
 
 /// The string attribute of a kernel that is always built literally.
 pub const LITERAL_ATTRIBUTE: &str = "wavesmith-literal";
@@ -19,38 +18,9 @@ pub(crate) fn apply_where_asked(module: &Module) {
 /// The instructions that compute something, last first. A bisection over how many are literal then
 /// ends at the operation that a fold replaces, and not at one that only makes an operand of it.
 pub(crate) fn operations(kernel: Function<'_>) -> Vec<Instruction<'_>> {
-    let whole_wave = in_whole_wave_mode(kernel);
-    let may_be_veiled = |it: &Instruction<'_>| {
-        is_operation(*it) && !has_odd_vector(*it) && !whole_wave.contains(&it.value())
-    };
-    let mut operations: Vec<_> = kernel.instructions().filter(may_be_veiled).collect();
+    let mut operations: Vec<_> = kernel.instructions().filter(|&it| is_operation(it)).collect();
     operations.reverse();
     operations
-}
-
-/// What a wave's scan or reduction computes with every lane switched on. LLVM may put a veil's copy
-/// in an ordinary register there, over what the lanes of another branch keep in it.
-fn in_whole_wave_mode(kernel: Function<'_>) -> HashSet<Value<'_>> {
-    let calls = |it: Instruction<'_>, name| it.intrinsic().is_some_and(|it| it.starts_with(name));
-    let mut pending: Vec<_> =
-        kernel.instructions().filter(|&it| calls(it, "amdgcn.strict.wwm")).collect();
-    let mut found = HashSet::new();
-    while let Some(instruction) = pending.pop() {
-        if found.insert(instruction.value()) {
-            // The value of the lanes that were on is computed before the mode begins.
-            let outside = usize::from(calls(instruction, "amdgcn.set.inactive"));
-            let operands = instruction.operands().into_iter().skip(outside);
-            pending.extend(operands.filter_map(Value::as_instruction));
-        }
-    }
-    found
-}
-
-/// LLVM gets the casts around a veil wrong for a vector such as `<2 x i48>`.
-fn has_odd_vector(instruction: Instruction<'_>) -> bool {
-    let types = instruction.operands().into_iter().chain([instruction.value()]).map(Value::ty);
-    let mut vectors = types.filter(|ty| ty.vector_len().is_some());
-    vectors.any(|ty| ty.element().bits().is_some_and(|bits| !bits.is_power_of_two()))
 }
 
 fn is_operation(instruction: Instruction<'_>) -> bool {

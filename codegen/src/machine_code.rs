@@ -4,7 +4,7 @@
 //! and in another process that is only an error to explain.
 
 use crate::error::{Error, Result};
-use crate::{Bitcode, Cures, literal, sync};
+use crate::{Bitcode, Cures, literal, sync, veil};
 use std::fs;
 use std::path::Path;
 use wavesmith_object::{Arch, CodeObject, Manifest};
@@ -42,6 +42,7 @@ impl Job {
         let kept = keeps_bitcode.then(|| Bitcode::section(&mut module, cures)).transpose()?;
         literal::apply_where_asked(&module);
         cures.apply(&mut module, arch)?;
+        veil::lift_in_whole_wave_mode(&module);
 
         let folder = Folder(folder);
         folder.write("kernels.bc", &module.to_bitcode()?)?;

@@ -5,7 +5,8 @@
 //! copies. Unlike empty inline assembly, it leaves a uniform value in a scalar register.
 
 use crate::TRIPLE;
-use wavesmith_toolchain::llvm::{Builder, Instruction, Module, Opcode, Value};
+use std::collections::HashSet;
+use wavesmith_toolchain::llvm::{Builder, Function, Instruction, Module, Opcode, Value};
 
 const INTRINSIC: &str = "amdgcn.softwqm";
 
@@ -13,11 +14,37 @@ const INTRINSIC: &str = "amdgcn.softwqm";
 #[derive(Clone, Copy)]
 pub(crate) struct Veils<'m>(pub(crate) &'m Module);
 
+/// Whether it calls an intrinsic whose name starts with one of these.
+pub(crate) fn calls_one_of(instruction: Instruction<'_>, names: &[&str]) -> bool {
+    instruction.intrinsic().is_some_and(|called| names.iter().any(|name| called.starts_with(name)))
+}
+
+/// Takes the veils off what a wave's scan or reduction computes with every lane switched on. LLVM may
+/// put a copy in an ordinary register there, over what the lanes of another branch keep in it. Only
+/// the built-in operators run in that mode, on values that a move between lanes already hides.
+pub(crate) fn lift_in_whole_wave_mode(module: &Module) {
+    let instructions = module.functions().into_iter().flat_map(Function::instructions);
+    let mut pending =
+        Vec::from_iter(instructions.filter(|&it| calls_one_of(it, &["amdgcn.strict.wwm"])));
+    let mut seen = HashSet::new();
+    while let Some(instruction) = pending.pop() {
+        if seen.insert(instruction) {
+            let operands = instruction.operands();
+            if calls_one_of(instruction, &[INTRINSIC]) {
+                instruction.replace_with(operands[0]);
+            }
+            // The value of the lanes that were on is computed before the mode begins.
+            let outside = usize::from(calls_one_of(instruction, &["amdgcn.set.inactive"]));
+            pending.extend(operands.into_iter().skip(outside).filter_map(Value::as_instruction));
+        }
+    }
+}
+
 /// Whether the value comes from a veil, by way of nothing but its casts.
 fn is_veiled(value: Value<'_>) -> bool {
     value.as_instruction().is_some_and(|it| match it.opcode() {
         Opcode::BitCast | Opcode::Truncate => is_veiled(it.operands()[0]),
-        _ => it.intrinsic().is_some_and(|name| name.starts_with(INTRINSIC)),
+        _ => calls_one_of(it, &[INTRINSIC]),
     })
 }
 
@@ -78,7 +105,9 @@ impl<'m> Veils<'m> {
         let (module, ty) = (self.0, value.ty());
         let bits = ty.bits().expect("only numbers are veiled");
         let fills_registers = bits.is_multiple_of(32) && matches!(bits / 32, 1..=12 | 16 | 32);
-        if ty.vector_len().is_some() && !(fills_registers && ty.element().bits() >= Some(16)) {
+        if ty.vector_len().is_some()
+            && !(fills_registers && matches!(ty.element().bits(), Some(16 | 32 | 64)))
+        {
             return builder.map_elements(value, |element| self.veil(builder, element, stays));
         }
         // The intrinsic takes only what fills registers, and a mask of lanes does not.

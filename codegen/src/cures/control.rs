@@ -1,9 +1,8 @@
 //! The cures for divergence and control flow.
 
-use super::calls_one_of;
 use super::helpers::Helpers;
 use crate::error::Result;
-use crate::veil::Veils;
+use crate::veil::{Veils, calls_one_of};
 use std::collections::HashSet;
 use wavesmith_toolchain::llvm::Opcode::*;
 use wavesmith_toolchain::llvm::flow::{Loop, loops};

@@ -1,9 +1,8 @@
 //! The cures for floats.
 
-use super::calls_one_of;
 use super::helpers::Helpers;
 use crate::error::Result;
-use crate::veil::Veils;
+use crate::veil::{Veils, calls_one_of};
 use wavesmith_toolchain::llvm::Opcode::*;
 use wavesmith_toolchain::llvm::{Builder, Instruction, Module, Value};
 

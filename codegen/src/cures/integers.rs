@@ -1,7 +1,6 @@
 //! The cures for integer arithmetic.
 
-use super::calls_one_of;
-use crate::veil::Veils;
+use crate::veil::{Veils, calls_one_of};
 use std::collections::HashSet;
 use wavesmith_toolchain::llvm::Opcode::*;
 use wavesmith_toolchain::llvm::{Instruction, Opcode, Value};
@@ -152,16 +151,34 @@ pub(super) fn narrow_count<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     }
 }
 
-/// Three bit operations that share a value get the wrong truth table in `v_bitop3`.
-pub(super) fn logic<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    if matches!(instruction.opcode(), And | Or | Xor) && width(instruction.value()) > 1 {
+/// A tree of bit operations that holds one of them twice gets the wrong truth table in `v_bitop3`.
+pub(super) fn shared_term<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    fn is_logic(instruction: Instruction<'_>) -> bool {
+        matches!(instruction.opcode(), And | Or | Xor) && width(instruction.value()) > 1
+    }
+    fn uses_in_logic(value: Value<'_>) -> usize {
+        let uses = |user: Instruction<'_>| match user.opcode() {
+            Truncate | ZeroExtend | BitCast | VectorMove | Freeze => uses_in_logic(user.value()),
+            // A choice by a mask, `(x ^ y) & m ^ y`, is rewritten to use the mask twice.
+            And if is_masked_merge(user) => 2,
+            _ => usize::from(is_logic(user)),
+        };
+        value.users().into_iter().filter_map(Value::as_instruction).map(uses).sum()
+    }
+    if is_logic(instruction) && uses_in_logic(instruction.value()) > 1 {
         veils.result(instruction);
     }
 }
 
-/// `v_ashr_pk_u8_i32` is taken to clear the high half of its result.
-pub(super) fn signed_shift<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    if instruction.opcode() == SignedShiftRight {
-        veils.result(instruction);
+fn is_masked_merge(and: Instruction<'_>) -> bool {
+    let is_xor = |value| made_by(value, Xor).is_some();
+    and.operands().into_iter().any(is_xor) && and.value().users().into_iter().any(is_xor)
+}
+
+/// Two shifted values clamped to bytes become `v_ashr_pk_u8_i32`, which is taken to clear the high
+/// half of its result.
+pub(super) fn clamped_shift<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if instruction.opcode() == Select || calls_one_of(instruction, &["smin.", "smax.", "umin."]) {
+        veils.operands(instruction, |operand| made_by(operand, SignedShiftRight).is_some());
     }
 }

@@ -10,7 +10,7 @@ mod integers;
 mod optimiser;
 
 use crate::error::Result;
-use crate::veil::Veils;
+use crate::veil::{Veils, calls_one_of};
 use Means::*;
 use wavesmith_object::Arch;
 use wavesmith_object::Family::{self, *};
@@ -36,7 +36,8 @@ enum Means {
     Each(Rewrite),
     /// A rewrite before the optimiser, and the one that undoes it.
     Disguise(Rewrite, Rewrite),
-    /// Turning off the instructions that the fold makes.
+    /// Turning off the instructions that the fold makes. LLVM also turns off each feature that
+    /// implies one of these, so gfx950's own cannot be.
     Features(&'static str),
     /// The same, unless the kernel calls one of these intrinsics, which need them.
     FeaturesOr(&'static str, &'static [&'static str], Rewrite),
@@ -68,8 +69,8 @@ const TABLE: &[Cure] = &[
     cure("narrow-count", AMD, Each(integers::narrow_count)),
     cure("extended-index", EVERY, Each(integers::extended_index)),
     cure("sdwa", WITH_SDWA, Flag("-amdgpu-sdwa-peephole=false")),
-    cure("truth-table", &[Cdna4], FeaturesOr("-bitop3-insts", &["amdgcn.bitop3"], integers::logic)),
-    cure("shift-pack", &[Cdna4], FeaturesOr("-ashr-pk-insts", &["amdgcn.ashr.pk"], integers::signed_shift)),
+    cure("truth-table", &[Cdna4], Each(integers::shared_term)),
+    cure("shift-pack", &[Cdna4], Each(integers::clamped_shift)),
     cure("min-max", AMD, Each(floats::min_max)),
     cure("select-nan", AMD, Each(floats::select_nan)),
     cure("zero-minus", AMD, Each(floats::zero_minus)),
@@ -190,9 +191,4 @@ impl Cures {
 fn rewrite_module(module: &Module, rewrite: Rewrite) {
     let instructions = module.functions().into_iter().flat_map(Function::instructions);
     instructions.for_each(|instruction| rewrite(Veils(module), instruction));
-}
-
-/// Whether it calls an intrinsic whose name starts with one of these.
-fn calls_one_of(instruction: Instruction<'_>, names: &[&str]) -> bool {
-    instruction.intrinsic().is_some_and(|called| names.iter().any(|name| called.starts_with(name)))
 }

@@ -1,8 +1,7 @@
 //! The cures for the target-independent optimiser. Each disguises something before any pass has run,
 //! and takes the disguise off when the last one has.
 
-use super::calls_one_of;
-use crate::veil::Veils;
+use crate::veil::{Veils, calls_one_of};
 use wavesmith_toolchain::llvm::Opcode::*;
 use wavesmith_toolchain::llvm::{Builder, Instruction, Module, Value};
 

@@ -110,7 +110,7 @@ pub(crate) const SAMPLES: &[(&str, Check)] = &[
         let (halves, tiny) = (on(m, &[f16::ONE]), f32::from_bits(0xffff));
         turns(m, &[0.0], &[tiny], |x| mixed_with_constant(m, one(), &halves, x))
     }),
-    ("negative_part", |m| holds(m, negative_part(m, one(), f16::NEG_ZERO, 0x8000))),
+    ("negative_part", |m| holds(m, negative_part(m, one(), f16::NEG_ZERO, 0))),
     ("clamp_twice", |m| holds(m, clamp_twice(m, one(), f32::NAN, 1.0))),
     ("least_with_nan", |m| holds(m, least_with_nan(m, one(), 3.0, 2.0))),
     ("greatest", |m| {

@@ -52,10 +52,10 @@ pub fn mixed_with_constant(halves: &[f16], x: Disjoint<f32>) {
     }
 }
 
-/// The bits of what is not above zero, or zero.
+/// The square of what is not above zero, or else zero.
 #[kernel(workgroup = 64)]
 pub fn negative_part(x: f16, expected: u16) {
-    assert_eq!(if x > f16::ZERO { f16::ZERO } else { x }.to_bits(), expected);
+    assert_eq!((x * if x > f16::ZERO { f16::ZERO } else { x }).to_bits(), expected);
 }
 
 /// A clamp, and then a bound that also takes NaN away.
