@@ -63,6 +63,23 @@ pub(super) fn select_nan<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     }
 }
 
+/// A vote on "less or greater" becomes one on "not equal", which NaN passes. Each check for a panic
+/// is a vote, and LLVM can make that comparison out of others.
+pub(super) fn vote<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    fn compares_floats(condition: Value<'_>, depth: u32) -> bool {
+        condition.as_instruction().is_some_and(|it| match it.opcode() {
+            FloatCompare => true,
+            And | Or | Xor | Select | Freeze if condition.ty().int_bits() == Some(1) => {
+                depth > 0 && it.operands().into_iter().any(|part| compares_floats(part, depth - 1))
+            }
+            _ => calls_one_of(it, &["is.fpclass."]),
+        })
+    }
+    if calls_one_of(instruction, &["amdgcn.ballot."]) {
+        veils.operands(instruction, |condition| compares_floats(condition, 6));
+    }
+}
+
 /// `0.0 - x` is taken for `-x`, which is -0 where it should be +0. A sum of zero and a negation
 /// becomes that difference.
 pub(super) fn zero_minus<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {

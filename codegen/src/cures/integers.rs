@@ -1,18 +1,10 @@
 //! The cures for integer arithmetic.
 
+use super::{made_by, width};
 use crate::veil::{Veils, calls_one_of};
 use std::collections::HashSet;
 use wavesmith_toolchain::llvm::Opcode::*;
-use wavesmith_toolchain::llvm::{Instruction, Opcode, Value};
-
-/// The width of an integer, or of each in a vector; 0 for other types.
-fn width(value: Value<'_>) -> u32 {
-    value.ty().element().int_bits().unwrap_or(0)
-}
-
-fn made_by(value: Value<'_>, opcode: Opcode) -> Option<Instruction<'_>> {
-    value.as_instruction().filter(|it| it.opcode() == opcode)
-}
+use wavesmith_toolchain::llvm::{Instruction, Value};
 
 /// A sum that holds a product of bytes is taken for a dot product, whatever else it holds. A
 /// division by a constant becomes products too.
@@ -30,58 +22,6 @@ pub(super) fn division<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
         if !divisor.is_constant() || width(divisor) > 32 {
             veils.operand(instruction, 0);
         }
-    }
-}
-
-/// A limb that is itself a sum is merged into the addition with carry, whose carry-out then counts
-/// both. And a carry is lost between a uniform limb and one that is not. Whatever uses a carry-out
-/// must not see what its limbs are.
-pub(super) fn carry<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    const OVERFLOWING: [&str; 4] = ["uadd.", "usub.", "sadd.", "ssub."];
-    let operands = instruction.operands();
-    let uses_carry = match instruction.opcode() {
-        Add | Subtract if width(operands[0]) > 64 => true,
-        Add | Subtract => width(operands[0]) >= 32 && is_tested_for_overflow(instruction),
-        Call if calls_one_of(instruction, &["abs.", "umul.", "smul."]) => width(operands[0]) > 64,
-        Call => calls_one_of(instruction, &OVERFLOWING) && width(operands[0]) >= 32,
-        _ => false,
-    };
-    if uses_carry {
-        veils.operands(instruction, |_| true);
-    }
-}
-
-/// Whether it is compared with one of its operands, or is an increment that is compared with zero.
-fn is_tested_for_overflow(sum: Instruction<'_>) -> bool {
-    let terms = sum.operands();
-    let is_increment = terms[1].as_int() == Some(1);
-    let comparisons = sum.value().users().into_iter().filter_map(|user| made_by(user, Compare));
-    comparisons
-        .flat_map(Instruction::operands)
-        .any(|side| terms.contains(&side) || is_increment && side.as_int() == Some(0))
-}
-
-/// A condition that is added or subtracted becomes a carry. A scalar carry is set if any bit of the
-/// mask is, and after an `xor` those of inactive lanes may be.
-pub(super) fn condition_as_carry<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    let operands = instruction.operands();
-    let is_compound = || {
-        let is_comparison = |it: Instruction<'_>| {
-            matches!(it.opcode(), Compare | FloatCompare) && width(it.operands()[0]) != 1
-        };
-        width(operands[0]) == 1 && !operands[0].as_instruction().is_some_and(is_comparison)
-    };
-    match instruction.opcode() {
-        ZeroExtend | SignExtend if is_compound() => veils.result(instruction),
-        // A choice between neighbouring constants becomes such a sum.
-        Select
-            if width(operands[1]) > 1
-                && is_compound()
-                && operands[1..].iter().all(|arm| arm.is_constant()) =>
-        {
-            veils.operand(instruction, 1)
-        }
-        _ => {}
     }
 }
 

@@ -3,6 +3,7 @@
 //! A cure turns off a pass or a feature, or veils the values that the fold would look at. Most come
 //! after the optimiser, which would undo them. `docs/compiler.md` describes each fault.
 
+mod carries;
 mod control;
 mod floats;
 mod helpers;
@@ -14,7 +15,7 @@ use crate::veil::{Veils, calls_one_of};
 use Means::*;
 use wavesmith_object::Arch;
 use wavesmith_object::Family::{self, *};
-use wavesmith_toolchain::llvm::{Function, Instruction, Module};
+use wavesmith_toolchain::llvm::{Function, Instruction, Module, Opcode, Value};
 
 /// How to steer around one kind of fault.
 #[derive(Debug)]
@@ -62,17 +63,18 @@ const TABLE: &[Cure] = &[
     cure("byte-product", AMD, FeaturesOr("-dot1-insts,-dot8-insts", SIGNED_DOTS, integers::product)),
     cure("masked-product", AMD, Flag("-amdgpu-codegenprepare-mul24=false")),
     cure("division", AMD, Each(integers::division)),
-    cure("carry", AMD, Each(integers::carry)),
-    cure("condition-as-carry", AMD, Each(integers::condition_as_carry)),
+    cure("carry", AMD, Each(carries::carry_out)),
+    cure("condition-as-carry", AMD, Each(carries::condition_as_carry)),
     cure("wide-or", AMD, Each(integers::wide_or)),
     cure("sign-bytes", AMD, Each(integers::sign_bytes)),
     cure("narrow-count", AMD, Each(integers::narrow_count)),
     cure("extended-index", EVERY, Each(integers::extended_index)),
-    cure("sdwa", WITH_SDWA, Flag("-amdgpu-sdwa-peephole=false")),
+    cure("sdwa", WITH_SDWA, Flag("-opt-disable=si-peephole-sdwa")),
     cure("truth-table", &[Cdna4], Each(integers::shared_term)),
     cure("shift-pack", &[Cdna4], Each(integers::clamped_shift)),
     cure("min-max", AMD, Each(floats::min_max)),
     cure("select-nan", AMD, Each(floats::select_nan)),
+    cure("float-vote", AMD, Each(floats::vote)),
     cure("zero-minus", AMD, Each(floats::zero_minus)),
     cure("mixed-precision", AMD, Each(floats::mixed_precision)),
     cure("dot2-constant", AMD, Each(floats::dot2_constant)),
@@ -191,4 +193,13 @@ impl Cures {
 fn rewrite_module(module: &Module, rewrite: Rewrite) {
     let instructions = module.functions().into_iter().flat_map(Function::instructions);
     instructions.for_each(|instruction| rewrite(Veils(module), instruction));
+}
+
+/// The width of an integer, or of each in a vector; 0 for other types.
+fn width(value: Value<'_>) -> u32 {
+    value.ty().element().int_bits().unwrap_or(0)
+}
+
+fn made_by(value: Value<'_>, opcode: Opcode) -> Option<Instruction<'_>> {
+    value.as_instruction().filter(|it| it.opcode() == opcode)
 }

@@ -2,6 +2,7 @@
 
 mod cures;
 mod instructions;
+mod lines;
 mod literal;
 mod reports;
 mod samples;

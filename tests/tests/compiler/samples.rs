@@ -83,6 +83,11 @@ pub(crate) const SAMPLES: &[(&str, Check)] = &[
         let x = on(m, &[[u32::MAX, 1, 0, 0]]);
         turns(m, &[[7; 2]], &[[0; 2]], |out| carry_out(m, one(), &x, out))
     }),
+    ("carry_of_constant", |m| {
+        let x = on(m, &[[u32::MAX, 1, 0]]);
+        turns(m, &[[7; 2]], &[[9, 0]], |out| carry_of_constant(m, one(), &x, out))
+    }),
+    ("neither_sign", |m| turns(m, &[0.0, f32::NAN], &[1.0; 2], |x| neither_sign(m, one(), x))),
     ("shift_i16", |m| holds(m, shift_i16(m, one(), -256, 1, 0x1_0000))),
     ("or_ones", |m| turns(m, &[0], &[-1], |out| or_ones(m, one(), &on(m, &[[-1, 0, 0]]), out))),
     ("shift_pack", |m| holds(m, shift_pack(m, one(), 1 << 16, 2 << 16, 16, 0x201))),

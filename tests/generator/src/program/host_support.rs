@@ -53,15 +53,14 @@ macro_rules! watched {
                 self.copysign(sign)
             }
 
-            // `half` 2.4 returns a NaN `self` from these two, against its own documentation.
             fn watched_min(self, other: Self) -> Self {
                 open_if(self == other && self.to_bits() != other.to_bits());
-                if self.is_nan() { other } else { self.min(other) }
+                self.min(other)
             }
 
             fn watched_max(self, other: Self) -> Self {
                 open_if(self == other && self.to_bits() != other.to_bits());
-                if self.is_nan() { other } else { self.max(other) }
+                self.max(other)
             }
         }
     )*};

@@ -85,6 +85,16 @@ pub fn through_f16(x: u32, expected: f32) {
     assert_eq!((x << 26).cast::<f16>().to_f32(), expected);
 }
 
+/// Ones in place of values that are neither above nor below zero. Others are a panic.
+#[kernel(workgroup = 64)]
+#[allow(clippy::double_comparisons)]
+pub fn neither_sign(x: Disjoint<f32>) {
+    for (_, x) in x {
+        assert!(!(*x < 0.0 || *x > 0.0));
+        *x = 1.0;
+    }
+}
+
 /// Reciprocals.
 #[kernel(workgroup = 64)]
 pub fn recip(x: Disjoint<f32>) {

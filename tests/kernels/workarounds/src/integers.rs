@@ -48,6 +48,16 @@ pub fn carry_out(x: &[[u32; 4]], out: Disjoint<[u64; 2]>) {
     }
 }
 
+/// The same carry, from a constant that LLVM adds in another order.
+#[kernel(workgroup = 64)]
+pub fn carry_of_constant(x: &[[u32; 3]], out: Disjoint<[u64; 2]>) {
+    for (i, out) in out {
+        let [a, b, c] = x[i];
+        let sum = (u64::from(a.wrapping_add(b)) << 32 | 9).wrapping_add(u64::from(c));
+        *out = [sum, u64::from(sum < 9)];
+    }
+}
+
 /// The high byte of a signed 16-bit value, which must not be extended to 32 bits.
 #[kernel(workgroup = 64)]
 pub fn shift_i16(a: i16, b: u32, expected: u32) {
