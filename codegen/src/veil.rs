@@ -3,8 +3,12 @@
 //! The veil is `llvm.amdgcn.softwqm`. In a compute kernel it becomes a copy, but only after
 //! instruction selection and the peephole passes, and register allocation then removes most such
 //! copies. Unlike empty inline assembly, it leaves a uniform value in a scalar register.
+//!
+//! PTX is optimised again by NVIDIA's assembler, which sees through any copy. There the veil is an
+//! `xor` with a zero in constant memory.
 
 use crate::TRIPLE;
+use crate::error::Result;
 use std::collections::HashSet;
 use wavesmith_toolchain::llvm::{Builder, Function, Instruction, Module, Opcode, Value};
 
@@ -97,7 +101,7 @@ impl<'m> Veils<'m> {
 
     /// Makes an atomic's address look different in each lane, so that lanes are not merged.
     pub(crate) fn address(self, atomic: Instruction<'m>) {
-        let address = Builder::before(atomic).through_assembly(atomic.operands()[0], "=v,0");
+        let address = Builder::before(atomic).through_assembly(atomic.operands()[0], "", "=v,0");
         atomic.set_operand(0, address);
     }
 
@@ -121,11 +125,7 @@ impl<'m> Veils<'m> {
         };
         let carried = builder.reinterpret(value, carrier);
         if !module.is_for(TRIPLE) {
-            // PTX has no scalar registers to lose. An index is never wider than these.
-            let constraints = [(16, "=h,0"), (32, "=r,0"), (64, "=l,0")];
-            let fitting = constraints.iter().find(|it| it.0 == bits);
-            let veiled = fitting.map_or(carried, |it| builder.through_assembly(carried, it.1));
-            return builder.reinterpret(veiled, ty);
+            return builder.reinterpret(mixed_with_zero(builder, carried), ty);
         }
         let intrinsic = module.declare(&format!("llvm.{INTRINSIC}.{suffix}"), carrier, &[carrier]);
         let call = builder.call(intrinsic, &[carried]);
@@ -134,4 +134,24 @@ impl<'m> Veils<'m> {
         }
         builder.reinterpret(call.value(), ty)
     }
+}
+
+/// The host could write it, so no compiler can know that it is zero.
+const ZERO: &str = "__wavesmith_zero";
+
+pub(crate) fn define_zero(module: &mut Module) -> Result<()> {
+    Ok(module.link_text(&format!("@{ZERO} = addrspace(4) externally_initialized global i64 0"))?)
+}
+
+/// The veil of PTX, for an integer of 16, 32 or 64 bits or a vector of them.
+fn mixed_with_zero<'m>(builder: &Builder<'m>, value: Value<'m>) -> Value<'m> {
+    let (bits, constraints) = match value.ty().int_bits() {
+        None => return builder.map_elements(value, |element| mixed_with_zero(builder, element)),
+        Some(16) => (16, "=h,h"),
+        Some(32) => (32, "=r,r"),
+        Some(_) => (64, "=l,l"),
+    };
+    let code =
+        format!("{{ .reg .b{bits} z; ld.const.b{bits} z, [{ZERO}]; xor.b{bits} $0, $1, z; }}");
+    builder.through_assembly(value, &code, constraints)
 }

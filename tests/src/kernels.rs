@@ -41,6 +41,11 @@ pub fn on_hardware() -> bool {
         .is_ok_and(|it| it.starts_with("hip") || it.starts_with("cuda"))
 }
 
+/// These architectures, or just that of the real GPU if [`on_hardware`].
+pub fn archs(simulated: &[Arch]) -> Vec<Arch> {
+    if on_hardware() { vec![device(Arch::DEFAULT).arch()] } else { simulated.to_vec() }
+}
+
 /// A new simulated `arch`, or the real GPU if [`on_hardware`].
 pub fn device(arch: Arch) -> Device {
     let device = if on_hardware() { Device::open() } else { Device::simulator(arch) };

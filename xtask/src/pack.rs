@@ -20,7 +20,7 @@ struct Suite {
     skipped: &'static [&'static str],
 }
 
-const SUITES: [Suite; 4] = [
+const SUITES: [Suite; 5] = [
     Suite { name: "host", kernels: &["host"], only: "conformance::", skipped: &[] },
     Suite {
         name: "collectives",
@@ -45,6 +45,12 @@ const SUITES: [Suite; 4] = [
             "their_own_loads",
             "as_documented",
         ],
+    },
+    Suite {
+        name: "compiler",
+        kernels: &["reports", "workarounds"],
+        only: "samples:: reports::",
+        skipped: &[],
     },
     Suite { name: "array", kernels: &[], only: "", skipped: &[] },
 ];

@@ -6,7 +6,7 @@ use crate::veil::{Veils, calls_one_of};
 use wavesmith_toolchain::llvm::Opcode::*;
 use wavesmith_toolchain::llvm::{Builder, Instruction, Module, Value};
 
-fn is_min_or_max(instruction: Instruction<'_>) -> bool {
+pub(super) fn is_min_or_max(instruction: Instruction<'_>) -> bool {
     calls_one_of(instruction, &["minnum.", "maxnum.", "minimum", "maximum"])
 }
 

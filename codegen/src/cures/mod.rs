@@ -3,6 +3,7 @@
 //! A cure turns off a pass or a feature, or veils the values that the fold would look at. Most come
 //! after the optimiser, which would undo them. `docs/compiler.md` describes each fault.
 
+mod assembler;
 mod carries;
 mod control;
 mod floats;
@@ -11,7 +12,7 @@ mod integers;
 mod optimiser;
 
 use crate::error::Result;
-use crate::veil::{Veils, calls_one_of};
+use crate::veil::{self, Veils, calls_one_of};
 use Means::*;
 use wavesmith_object::Arch;
 use wavesmith_object::Family::{self, *};
@@ -80,6 +81,9 @@ const TABLE: &[Cure] = &[
     cure("dot2-constant", AMD, Each(floats::dot2_constant)),
     cure("float-atomic", AMD, Each(floats::atomic)),
     cure("true16", &[Rdna3], Features("-real-true16")),
+    cure("ptx-saturation", &[Nvidia], Each(assembler::saturation)),
+    cure("ptx-negation", &[Nvidia], Each(assembler::narrow_negation)),
+    cure("ptx-signed-field", &[Nvidia], Each(assembler::signed_field)),
     cure("f64-division", AMD, Pass(floats::refine_divisions)),
     cure("reversed-dpp", AMD, Each(control::reversed_dpp)),
     cure("uniformity", AMD, Each(control::masked_id)),
@@ -164,6 +168,9 @@ impl Cures {
 
     /// The last step, which makes all the other changes that the architecture needs.
     pub fn apply(self, module: &mut Module, arch: Arch) -> Result<()> {
+        if arch.is_nvidia() {
+            veil::define_zero(module)?;
+        }
         for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
             self.apply_to(Veils(module), function, arch);
         }

@@ -235,7 +235,8 @@ impl<T: AtomicInteger, Space> Atomic<T, Space> {
 
 impl<T: AtomicFloat> Atomic<T> {
     /// Adds with the hardware's instruction wherever there is one. That is right for ordinary
-    /// device buffers, but on managed or pinned memory the addition may be lost.
+    /// device buffers, but on managed or pinned memory the addition may be lost. Some GPUs flush
+    /// denormals in it.
     #[inline]
     #[doc(alias = "unsafeAtomicAdd")]
     pub fn fetch_add_coarse_grained(&self, value: T, order: impl Into<Order>) -> T {

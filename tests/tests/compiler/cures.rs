@@ -17,6 +17,8 @@ enum Witness {
     Report(&'static str),
     /// An instruction that is wrong only on hardware, in a kernel of `tests/kernels/workarounds`.
     Instruction(&'static str, fn(&str) -> bool),
+    /// A kernel of that crate whose PTX needs a veil, as only a GPU can show.
+    Unveiled(&'static str),
 }
 use Witness::*;
 
@@ -51,6 +53,9 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("dot2-constant", Arch::GFX1100, Sample("dot_with_constant")),
     ("float-atomic", Arch::GFX942, Sample("atomic_add_f32")),
     ("true16", Arch::GFX1100, Sample("run_half_sign")),
+    ("ptx-saturation", Arch::SM_90, Unveiled("bounded_product")),
+    ("ptx-negation", Arch::SM_90, Unveiled("wide_magnitude")),
+    ("ptx-signed-field", Arch::SM_90, Unveiled("unsigned_field")),
     ("f64-division", Arch::GFX1100, Sample("divide_f64")),
     ("extended-index", Arch::GFX942, Sample("signed_offsets")),
     ("reversed-dpp", Arch::GFX942, Instruction("differences", is_reversed_dpp)),
@@ -91,6 +96,14 @@ impl Witness {
                         rebuilt("reports", arch, &format!("{name}_{}", mode as usize), off);
                     Runner::new(object).check(case, mode).is_err()
                 })
+            }
+            Unveiled(kernel) => {
+                let object = built(arch, |builder| builder.without_cures([off]));
+                let mut entries = str::from_utf8(object.bytes()).unwrap().split(".entry ");
+                !entries
+                    .find(|it| it.starts_with(&format!("{kernel}(")))
+                    .unwrap()
+                    .contains("ld.const")
             }
             Instruction(kernel, is_wrong) => {
                 let object = rebuilt("workarounds", arch, kernel, off);

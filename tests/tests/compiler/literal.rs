@@ -44,7 +44,7 @@ fn it_is_chosen_for_one_kernel_or_for_the_crate() {
 #[test]
 fn every_sample_is_right_when_literal() {
     let archs = if wavesmith_tests::full() { Arch::TESTED } else { &[Arch::GFX950, Arch::GFX1100] };
-    for &arch in archs {
+    for arch in kernels::archs(archs) {
         let object = crate::samples::built(arch, Builder::literal);
         // SAFETY: the builder has just made it.
         let load = || unsafe { kernels::device(arch).load_object(object.clone()) };

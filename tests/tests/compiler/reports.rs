@@ -8,7 +8,7 @@ use wavesmith_tests::{full, kernels};
 fn every_case_agrees_with_the_host() {
     let archs = if full() { Arch::TESTED } else { &[Arch::GFX950, Arch::GFX1030, Arch::GFX1201] };
     let mut failures = Vec::new();
-    for &arch in archs {
+    for arch in kernels::archs(archs) {
         let mut runner = Runner::new(kernels::object("reports", arch));
         failures.extend(reports_kernels::all().flat_map(|case| runner.failures(case)));
     }

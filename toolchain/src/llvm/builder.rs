@@ -149,11 +149,14 @@ impl<'m> Builder<'m> {
         }
     }
 
-    /// The result of empty inline assembly that has these constraints and takes `value`.
-    pub fn through_assembly(&self, value: Value<'m>, constraints: &str) -> Value<'m> {
+    /// The result of inline assembly that takes `value`, gives its type and has no other effect.
+    pub fn through_assembly(&self, value: Value<'m>, code: &str, constraints: &str) -> Value<'m> {
         let (module, text, len) = (self.module, constraints.as_ptr(), constraints.len());
         let (argument, signature) = (self.raw(value), module.signature(value.ty(), &[value.ty()]));
-        let code = llvm!(module, LLVMGetInlineAsm(signature, text, 0, text, len, 0, 0, 0, 0));
+        let code = llvm!(
+            module,
+            LLVMGetInlineAsm(signature, code.as_ptr(), code.len(), text, len, 0, 0, 0, 0)
+        );
         let call = llvm!(module, LLVMBuildCall2(self.raw, signature, code, &argument, 1, NO_NAME));
         // With a value of zero, `memory` says that it touches none.
         for attribute in ["memory", "nounwind", "willreturn"] {

@@ -94,6 +94,17 @@ pub(crate) unsafe fn atomic<T>(
     expected: u64,
     order: Order,
 ) -> u64 {
+    // NVIDIA's instruction flushes denormals. They cannot matter beside an addend this large.
+    const LEAST_SAFE_ADDEND: f32 = f32::MIN_POSITIVE * (1 << 26) as f32;
+    let addend = f32::from_bits(value as u32);
+    if cfg!(target_arch = "nvptx64")
+        && size_of::<T>() == 4
+        && matches!(operation, Operation::FloatAdd)
+        && addend.abs() < LEAST_SAFE_ADDEND
+    {
+        // SAFETY: the caller vouches for the address.
+        return unsafe { add_by_exchange(address.cast(), addend, order) }.into();
+    }
     let operation = match operation {
         Operation::Load => operation::LOAD,
         Operation::Store => operation::STORE,
@@ -123,6 +134,24 @@ pub(crate) unsafe fn atomic<T>(
         } else {
             frozen(link::atomic_64(operation, address.cast(), value, expected, ordering, scope))
         }
+    }
+}
+
+/// # Safety
+/// As for [`atomic`].
+#[inline]
+unsafe fn add_by_exchange(address: *mut u32, addend: f32, order: Order) -> u32 {
+    let ((ordering, scope), mut guess) = (encode(order), 0);
+    loop {
+        let (exchange, sum) =
+            (operation::COMPARE_EXCHANGE, (f32::from_bits(guess) + addend).to_bits());
+        // SAFETY: the caller vouches for the address.
+        let old =
+            frozen(unsafe { link::atomic_32(exchange, address, sum, guess, ordering, scope) });
+        if old == guess {
+            return old;
+        }
+        guess = old;
     }
 }
 

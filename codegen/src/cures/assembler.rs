@@ -1,0 +1,42 @@
+//! The cures for NVIDIA's assembler, which the driver runs on PTX that LLVM wrote rightly.
+
+use super::floats::is_min_or_max;
+use super::{made_by, width};
+use crate::veil::{Veils, calls_one_of};
+use wavesmith_toolchain::llvm::Opcode::*;
+use wavesmith_toolchain::llvm::{Instruction, Value};
+
+/// Bounds of zero and one become the saturating modifier, which gives +0 for NaN. And a choice of -0
+/// or one becomes a comparison that gives +0 or one.
+pub(super) fn saturation<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if is_min_or_max(instruction) {
+        veils.operands(instruction, Value::is_constant);
+    } else if instruction.opcode() == Select && width(instruction.value()) == 0 {
+        veils.operands(instruction, |arm| arm.is_zero() || arm.as_float() == Some(0.0));
+    }
+}
+
+/// The negation or magnitude of the least 16-bit integer is taken to be positive. LLVM also negates
+/// to multiply or divide by a negative constant.
+pub(super) fn narrow_negation<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    let operands = instruction.operands();
+    let Some(bits @ 2..=16) = operands.first().map(|&first| width(first)) else { return };
+    let may_be_negative = |value: Value<'_>| {
+        value.is_constant() && value.as_int().is_none_or(|n| n >> (bits - 1) == 1)
+    };
+    if instruction.opcode() == Subtract || calls_one_of(instruction, &["ssub."]) {
+        veils.operands(instruction, Value::is_zero);
+    } else if calls_one_of(instruction, &["abs."])
+        || matches!(instruction.opcode(), Multiply | Division) && may_be_negative(operands[1])
+    {
+        veils.result(instruction);
+    }
+}
+
+/// A signed field that is converted to a float as unsigned is converted as signed.
+pub(super) fn signed_field<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    if instruction.opcode() == IntegerToFloat {
+        let is_signed = |value| made_by(value, SignedShiftRight).or(made_by(value, SignExtend));
+        veils.operands(instruction, |operand| is_signed(operand).is_some());
+    }
+}

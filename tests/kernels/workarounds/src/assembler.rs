@@ -1,0 +1,44 @@
+//! Kernels that go wrong on NVIDIA GPUs.
+
+use wavesmith_device::prelude::*;
+
+/// A bound of one, which NaN gives way to, and then one of zero.
+#[kernel(workgroup = 64)]
+#[allow(clippy::manual_clamp)]
+pub fn bounded_product(factor: f32, x: Disjoint<f32>) {
+    for (_, x) in x {
+        *x = (*x * factor).min(1.0).max(0.0);
+    }
+}
+
+/// Sets the bits of a 16-bit magnitude, which may be negative.
+#[kernel(workgroup = 64)]
+pub fn wide_magnitude(x: &[i16], out: Disjoint<i64>) {
+    for (i, out) in out {
+        *out |= i64::from(x[i].wrapping_abs());
+    }
+}
+
+/// A saturating magnitude, plus nine.
+#[kernel(workgroup = 64)]
+pub fn saturated_magnitude(x: Disjoint<i16>) {
+    for (_, x) in x {
+        *x = x.saturating_abs().wrapping_add(9);
+    }
+}
+
+/// -0 for a positive value, and one for any other.
+#[kernel(workgroup = 64)]
+pub fn chosen_zero(x: &[f32], out: Disjoint<f32>) {
+    for (i, out) in out {
+        *out = if x[i] > 0.0 { -0.0 } else { 1.0 };
+    }
+}
+
+/// The second byte with its sign, as an unsigned word and then as a float.
+#[kernel(workgroup = 64)]
+pub fn unsigned_field(x: &[i32], out: Disjoint<f32>) {
+    for (i, out) in out {
+        *out = (x[i].rotate_left(1) ^ x[i]).wrapping_shl(16).wrapping_shr(24) as u32 as f32;
+    }
+}
