@@ -6,13 +6,12 @@ use crate::veil::{Veils, calls_one_of};
 use wavesmith_toolchain::llvm::Opcode::*;
 use wavesmith_toolchain::llvm::{Instruction, Value};
 
-/// Bounds of zero and one become the saturating modifier, which gives +0 for NaN. And a choice of -0
-/// or one becomes a comparison that gives +0 or one.
-pub(super) fn saturation<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    if is_min_or_max(instruction) {
+/// Constant bounds and choices are folded with no regard for NaN or the sign of zero. Bounds of zero
+/// and one become the saturating modifier, for instance, which gives +0 for NaN.
+pub(super) fn constant_bound<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    let is_float_choice = instruction.opcode() == Select && width(instruction.value()) == 0;
+    if is_float_choice || is_min_or_max(instruction) {
         veils.operands(instruction, Value::is_constant);
-    } else if instruction.opcode() == Select && width(instruction.value()) == 0 {
-        veils.operands(instruction, |arm| arm.is_zero() || arm.as_float() == Some(0.0));
     }
 }
 

@@ -81,7 +81,7 @@ const TABLE: &[Cure] = &[
     cure("dot2-constant", AMD, Each(floats::dot2_constant)),
     cure("float-atomic", AMD, Each(floats::atomic)),
     cure("true16", &[Rdna3], Features("-real-true16")),
-    cure("ptx-saturation", &[Nvidia], Each(assembler::saturation)),
+    cure("ptx-bound", &[Nvidia], Each(assembler::constant_bound)),
     cure("ptx-negation", &[Nvidia], Each(assembler::narrow_negation)),
     cure("ptx-signed-field", &[Nvidia], Each(assembler::signed_field)),
     cure("f64-division", AMD, Pass(floats::refine_divisions)),

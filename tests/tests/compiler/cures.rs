@@ -53,7 +53,7 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("dot2-constant", Arch::GFX1100, Sample("dot_with_constant")),
     ("float-atomic", Arch::GFX942, Sample("atomic_add_f32")),
     ("true16", Arch::GFX1100, Sample("run_half_sign")),
-    ("ptx-saturation", Arch::SM_90, Unveiled("bounded_product")),
+    ("ptx-bound", Arch::SM_90, Unveiled("bounded_product")),
     ("ptx-negation", Arch::SM_90, Unveiled("wide_magnitude")),
     ("ptx-signed-field", Arch::SM_90, Unveiled("unsigned_field")),
     ("f64-division", Arch::GFX1100, Sample("divide_f64")),

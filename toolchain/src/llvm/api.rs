@@ -35,7 +35,6 @@ functions! {
         fn LLVMBuildUnreachable(Ref) -> Ref;
         fn LLVMConstInt(Ref, u64, c_int) -> Ref;
         fn LLVMConstIntGetZExtValue(Ref) -> u64;
-        fn LLVMConstRealGetDouble(Ref, *mut c_int) -> f64;
         fn LLVMContextCreate() -> Ref;
         fn LLVMContextDispose(Ref);
         fn LLVMContextSetDiagnosticHandler(Ref, extern "C" fn(Ref, Ref), Ref);
@@ -129,7 +128,6 @@ functions! {
         fn LLVMIsAConstant(Ref) -> Ref;
         fn LLVMIsAConstantDataArray(Ref) -> Ref;
         fn LLVMIsAConstantExpr(Ref) -> Ref;
-        fn LLVMIsAConstantFP(Ref) -> Ref;
         fn LLVMIsAConstantInt(Ref) -> Ref;
         fn LLVMIsAFunction(Ref) -> Ref;
         fn LLVMIsAGlobalVariable(Ref) -> Ref;

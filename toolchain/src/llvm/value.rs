@@ -42,12 +42,6 @@ impl<'m> Value<'m> {
             .then(|| llvm!(self.module, LLVMConstIntGetZExtValue(self.raw)))
     }
 
-    /// Its value, if it is a float constant.
-    pub fn as_float(self) -> Option<f64> {
-        self.ty().float_bits().and(self.cast(self.module.api.LLVMIsAConstantFP))?;
-        Some(llvm!(self.module, LLVMConstRealGetDouble(self.raw, &mut 0)))
-    }
-
     /// Its bytes, if it is a constant array of bytes.
     pub(super) fn as_bytes(self) -> Option<Vec<u8>> {
         self.cast(self.module.api.LLVMIsAConstantDataArray)?;
