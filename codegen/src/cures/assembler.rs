@@ -7,10 +7,17 @@ use wavesmith_toolchain::llvm::Opcode::*;
 use wavesmith_toolchain::llvm::{Instruction, Value};
 
 /// Constant bounds and choices are folded with no regard for NaN or the sign of zero. Bounds of zero
-/// and one become the saturating modifier, for instance, which gives +0 for NaN.
+/// and one become the saturating modifier, for instance, which gives +0 for NaN. And a magnitude is
+/// taken to exceed any negative bound.
 pub(super) fn constant_bound<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
     let is_float_choice = instruction.opcode() == Select && width(instruction.value()) == 0;
-    if is_float_choice || is_min_or_max(instruction) {
+    let has_known_sign = |side: Value<'_>| {
+        side.as_instruction()
+            .is_some_and(|it| it.opcode() == FloatNegate || calls_one_of(it, &["fabs."]))
+    };
+    let compares_magnitude = instruction.opcode() == FloatCompare
+        && instruction.operands().into_iter().any(has_known_sign);
+    if is_float_choice || compares_magnitude || is_min_or_max(instruction) {
         veils.operands(instruction, Value::is_constant);
     }
 }

@@ -144,6 +144,9 @@ pub(crate) const SAMPLES: &[(&str, Check)] = &[
         turns(m, &[[0; 3]], &expected, |out| dots_beside_blend(m, one(), &x, &bytes, out))
     }),
     ("bounded_product", |m| turns(m, &[f32::NAN], &[1.0], |x| bounded_product(m, one(), 2.0, x))),
+    ("above_negative", |m| {
+        turns(m, &[7], &[0], |out| above_negative(m, one(), &on(m, &[[f32::NAN; 2]]), out))
+    }),
     ("wide_magnitude", |m| {
         turns(m, &[1], &[-32_767], |out| wide_magnitude(m, one(), &on(m, &[i16::MIN]), out))
     }),

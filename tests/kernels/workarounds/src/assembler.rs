@@ -11,6 +11,14 @@ pub fn bounded_product(factor: f32, x: Disjoint<f32>) {
     }
 }
 
+/// Whether the greater of two has a magnitude above a negative bound, as all but NaN have.
+#[kernel(workgroup = 64)]
+pub fn above_negative(x: &[[f32; 2]], out: Disjoint<u32>) {
+    for (i, out) in out {
+        *out = u32::from(x[i][0].max(x[i][1]).abs() > -0.25);
+    }
+}
+
 /// Sets the bits of a 16-bit magnitude, which may be negative.
 #[kernel(workgroup = 64)]
 pub fn wide_magnitude(x: &[i16], out: Disjoint<i64>) {
