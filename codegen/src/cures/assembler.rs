@@ -39,10 +39,18 @@ pub(super) fn narrow_negation<'m>(veils: Veils<'m>, instruction: Instruction<'m>
     }
 }
 
-/// A signed field that is converted to a float as unsigned is converted as signed.
-pub(super) fn signed_field<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    if instruction.opcode() == IntegerToFloat {
-        let is_signed = |value| made_by(value, SignedShiftRight).or(made_by(value, SignExtend));
-        veils.operands(instruction, |operand| is_signed(operand).is_some());
+/// Conversions in a row are merged with the wrong types: a signed field that is converted to a float
+/// as unsigned is converted as signed, and the low half of a widened float's bits comes out wrong.
+pub(super) fn conversion<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    match instruction.opcode() {
+        IntegerToFloat => veils.operands(instruction, |operand| {
+            made_by(operand, SignedShiftRight).or(made_by(operand, SignExtend)).is_some()
+        }),
+        BitCast if instruction.value().ty().bits() == Some(64) => {
+            let is_converted =
+                |value| made_by(value, FloatExtend).or(made_by(value, IntegerToFloat));
+            veils.operands(instruction, |operand| is_converted(operand).is_some());
+        }
+        _ => {}
     }
 }

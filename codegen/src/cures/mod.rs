@@ -83,7 +83,7 @@ const TABLE: &[Cure] = &[
     cure("true16", &[Rdna3], Features("-real-true16")),
     cure("ptx-bound", &[Nvidia], Each(assembler::constant_bound)),
     cure("ptx-negation", &[Nvidia], Each(assembler::narrow_negation)),
-    cure("ptx-signed-field", &[Nvidia], Each(assembler::signed_field)),
+    cure("ptx-conversion", &[Nvidia], Each(assembler::conversion)),
     cure("f64-division", AMD, Pass(floats::refine_divisions)),
     cure("reversed-dpp", AMD, Each(control::reversed_dpp)),
     cure("uniformity", AMD, Each(control::masked_id)),

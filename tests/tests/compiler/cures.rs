@@ -55,7 +55,7 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("true16", Arch::GFX1100, Sample("run_half_sign")),
     ("ptx-bound", Arch::SM_90, Unveiled("bounded_product")),
     ("ptx-negation", Arch::SM_90, Unveiled("wide_magnitude")),
-    ("ptx-signed-field", Arch::SM_90, Unveiled("unsigned_field")),
+    ("ptx-conversion", Arch::SM_90, Unveiled("unsigned_field")),
     ("f64-division", Arch::GFX1100, Sample("divide_f64")),
     ("extended-index", Arch::GFX942, Sample("signed_offsets")),
     ("reversed-dpp", Arch::GFX942, Instruction("differences", is_reversed_dpp)),
