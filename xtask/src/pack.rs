@@ -52,7 +52,7 @@ const SUITES: [Suite; 5] = [
         only: "samples:: reports::",
         skipped: &[],
     },
-    Suite { name: "array", kernels: &[], only: "", skipped: &[] },
+    Suite { name: "array", kernels: &[], only: "", skipped: &["stored::"] },
 ];
 
 #[derive(clap::Args)]

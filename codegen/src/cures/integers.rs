@@ -93,20 +93,25 @@ pub(super) fn narrow_count<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
 
 /// A tree of bit operations that holds one of them twice gets the wrong truth table in `v_bitop3`.
 pub(super) fn shared_term<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    fn is_logic(instruction: Instruction<'_>) -> bool {
-        matches!(instruction.opcode(), And | Or | Xor) && width(instruction.value()) > 1
+    let is_logic =
+        |it: Instruction<'_>| matches!(it.opcode(), And | Or | Xor) && width(it.value()) > 1;
+    let is_in_tree = |it: &Instruction<'_>| {
+        is_logic(*it)
+            || matches!(it.opcode(), Truncate | ZeroExtend | BitCast | VectorMove | Freeze)
+    };
+    if !is_logic(instruction) {
+        return;
     }
-    fn uses_in_logic(value: Value<'_>) -> usize {
-        let uses = |user: Instruction<'_>| match user.opcode() {
-            Truncate | ZeroExtend | BitCast | VectorMove | Freeze => uses_in_logic(user.value()),
+    let (mut pending, mut seen) = (vec![instruction], HashSet::new());
+    while let Some(term) = pending.pop() {
+        let users = term.value().users().into_iter().filter_map(Value::as_instruction);
+        for user in users.filter(is_in_tree) {
             // A choice by a mask, `(x ^ y) & m ^ y`, is rewritten to use the mask twice.
-            And if is_masked_merge(user) => 2,
-            _ => usize::from(is_logic(user)),
-        };
-        value.users().into_iter().filter_map(Value::as_instruction).map(uses).sum()
-    }
-    if is_logic(instruction) && uses_in_logic(instruction.value()) > 1 {
-        veils.result(instruction);
+            if !seen.insert(user) || user.opcode() == And && is_masked_merge(user) {
+                return veils.result(instruction);
+            }
+            pending.push(user);
+        }
     }
 }
 
