@@ -63,7 +63,8 @@ pub(crate) fn dependencies<'a>(graph: &'a Metadata, package: &Package) -> Vec<&'
 }
 
 /// The folders of the kernel crates among the members of the workspace around `folder`:
-/// the libraries that depend on `wavesmith-device` and not on the host runtime.
+/// the libraries that depend on `wavesmith-device` and not on the host runtime, or on the reader of
+/// code objects as the simulator does.
 pub fn kernel_crates(folder: &Path) -> Result<Vec<PathBuf>> {
     let nearest = folder.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
     let graph = graph(&manifest(nearest.unwrap_or(folder))?, &["--no-deps"])?;
@@ -75,6 +76,7 @@ pub fn kernel_crates(folder: &Path) -> Result<Vec<PathBuf>> {
         };
         uses("wavesmith-device")
             && !uses("wavesmith")
+            && !uses("wavesmith-object")
             && package.name != "wavesmith-device"
             && has_library(package)
     };
