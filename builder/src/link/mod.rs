@@ -11,6 +11,7 @@ mod faults;
 mod inline;
 mod intrinsics;
 mod load;
+mod optimise;
 mod prepare;
 mod ptx;
 mod signature;
@@ -85,9 +86,7 @@ impl Gathered {
         if !arch.is_nvidia() {
             atomics::keep_acquired_loads_coherent(module);
         }
-        module.run_passes(
-            "function(infer-address-spaces),default<O3>,function(infer-address-spaces)",
-        )?;
+        optimise::run(module)?;
         check::calls(module, entries, *arch)?;
         Ok(self.0)
     }
