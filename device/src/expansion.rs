@@ -25,6 +25,12 @@ pub fn lds_slots<T: Pod>(allocate: impl FnOnce() -> *mut u8, len: usize) -> *con
     core::ptr::slice_from_raw_parts(arch::opaque_while_inlining(allocate()).cast(), len)
 }
 
+#[inline(always)]
+pub fn declare_stack<const BYTES: usize>() {
+    const { assert!(BYTES <= 16 << 10, "a work-item has at most 16384 bytes of scratch for `stack`") };
+    arch::stack(BYTES);
+}
+
 pub trait Pair {
     type First;
 }

@@ -13,6 +13,8 @@ pub(crate) struct Options {
     waves_per_eu: Option<Vec<Expr>>,
     device_crate: Option<Path>,
     pub(crate) literal: bool,
+    /// The bytes that recursion may use in each work-item.
+    pub(crate) stack: Option<Expr>,
     /// For the library's macros: what the leading parameters point at, where their types hide it.
     pub(crate) holds: Vec<Type>,
     /// For the library's macros: the named sizes that a host's plan must share with this kernel.
@@ -60,6 +62,7 @@ impl Options {
             "waves_per_eu" => {
                 self.waves_per_eu = Some(components(input, 2, "`LEAST` or `(LEAST, MOST)`")?);
             }
+            "stack" if !input.peek(syn::token::Bracket) => self.stack = Some(input.parse()?),
             "crate" => self.device_crate = Some(input.parse()?),
             "__holds" => {
                 let list;
@@ -79,8 +82,8 @@ impl Options {
             _ => {
                 let message = format!(
                     "unknown option `{name}`; expected `workgroup`, `max_workgroup`, \
-                     `waves_per_eu`, `literal`, or a generic parameter's list such as \
-                     `T = [f32, f64]`"
+                     `waves_per_eu`, `stack`, `literal`, or a generic parameter's list such \
+                     as `T = [f32, f64]`"
                 );
                 return Err(Error::new(name.span(), message));
             }

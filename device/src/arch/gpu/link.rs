@@ -46,6 +46,10 @@ unsafe extern "C" {
     #[link_name = "wavesmith.literal"]
     pub(crate) safe fn literal();
 
+    /// Gives the recursion of every kernel that reaches the call this many bytes.
+    #[link_name = "wavesmith.stack"]
+    pub(crate) safe fn stack(bytes: usize);
+
     /// A fence. `ordering` and `scope` are as for the atomics below.
     #[link_name = "wavesmith.fence"]
     pub(crate) safe fn fence(ordering: u32, scope: u32);

@@ -52,3 +52,5 @@ pub(crate) fn unroll(_: u32) {}
 
 #[inline(always)]
 pub(crate) fn literal() {}
+
+pub(crate) fn stack(_: usize) {}
