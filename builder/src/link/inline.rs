@@ -17,6 +17,9 @@ const THREADING_PIPELINE: &str = "cgscc(inline<only-mandatory>,\
     function(sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading)),\
     globaldce";
 
+/// The attribute of a function that stays a real call. What it calls is inlined into it.
+pub(super) const STAYS_A_CALL: &str = "wavesmith-call";
+
 /// How deeply calls through constant function pointers and vtables may nest.
 const ROUNDS: usize = 8;
 
@@ -35,10 +38,10 @@ pub(super) fn everything(module: &mut Module) -> Result<()> {
 }
 
 fn is_root(function: Function<'_>) -> bool {
-    function.is_kernel() || function.name() == faults::RECORD
+    function.is_kernel() || function.has_option(STAYS_A_CALL) || function.name() == faults::RECORD
 }
 
-/// The kernels and all that they call directly.
+/// The roots and all that they call directly.
 fn called(module: &Module) -> HashSet<Function<'_>> {
     let mut pending: Vec<_> = module.functions().into_iter().filter(|&f| is_root(f)).collect();
     let mut found = HashSet::new();
@@ -83,6 +86,8 @@ fn mark<'m>(module: &'m Module, chosen: &HashSet<Function<'m>>) {
         if !chosen.contains(&function) {
             function.add_attribute("noinline");
             function.add_attribute("optnone");
+        } else if function.has_option(STAYS_A_CALL) {
+            function.add_attribute("noinline");
         } else if !function.is_kernel() {
             function.add_attribute("alwaysinline");
             for call in function.calls() {
