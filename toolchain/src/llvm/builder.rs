@@ -64,8 +64,8 @@ pub enum AtomicOperation {
 
 /// Inserts instructions at one place.
 pub struct Builder<'m> {
-    module: &'m Module,
-    raw: Ref,
+    pub(super) module: &'m Module,
+    pub(super) raw: Ref,
 }
 
 impl<'m> Builder<'m> {
@@ -97,15 +97,15 @@ impl<'m> Builder<'m> {
         builder
     }
 
-    fn raw(&self, value: Value<'m>) -> Ref {
+    pub(super) fn raw(&self, value: Value<'m>) -> Ref {
         self.module.own(value.module, value.raw)
     }
 
-    fn value(&self, raw: Ref) -> Value<'m> {
+    pub(super) fn value(&self, raw: Ref) -> Value<'m> {
         Value { module: self.module, raw }
     }
 
-    fn instruction(&self, raw: Ref) -> Instruction<'m> {
+    pub(super) fn instruction(&self, raw: Ref) -> Instruction<'m> {
         Instruction { module: self.module, raw }
     }
 

@@ -223,6 +223,15 @@ impl<'m> Instruction<'m> {
             .collect()
     }
 
+    /// The column of each of its [frames](Self::frames).
+    pub fn columns(self) -> Vec<u32> {
+        let (module, innermost) =
+            (self.module, llvm!(self.module, LLVMInstructionGetDebugLoc(self.raw)));
+        list(innermost, |inner| llvm!(module, LLVMDILocationGetInlinedAt(inner)))
+            .map(|location| llvm!(module, LLVMDILocationGetColumn(location)))
+            .collect()
+    }
+
     /// Adds an innermost frame to its source position: the given line of `function`.
     pub fn push_frame(self, function: Function<'m>, line: u32) {
         let module = self.module;

@@ -7,10 +7,13 @@
 mod api;
 mod block;
 mod builder;
+mod constant;
+mod define;
 pub mod flow;
 mod function;
 mod global;
 mod instruction;
+mod memory;
 mod module;
 mod opcode;
 mod types;
@@ -18,6 +21,7 @@ mod value;
 
 pub use block::Block;
 pub use builder::{AtomicOperation, Builder, MemoryModel};
+pub use define::Comparison;
 pub use function::Function;
 pub use global::{Global, Linkage};
 pub use instruction::Instruction;

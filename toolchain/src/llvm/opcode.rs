@@ -3,6 +3,7 @@
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum Opcode {
+    Return,
     Branch,
     Switch,
     Unreachable,
@@ -23,6 +24,8 @@ pub enum Opcode {
     FloatDivide,
     FloatRemainder,
     FloatNegate,
+    /// A local variable.
+    Alloca,
     Load,
     Store,
     ElementPointer,
@@ -57,6 +60,7 @@ impl Opcode {
     /// From an `LLVMOpcode`.
     pub(super) fn from_raw(raw: u32) -> Self {
         match raw {
+            1 => Self::Return,
             2 => Self::Branch,
             3 => Self::Switch,
             7 => Self::Unreachable,
@@ -75,6 +79,7 @@ impl Opcode {
             23 => Self::And,
             24 => Self::Or,
             25 => Self::Xor,
+            26 => Self::Alloca,
             27 => Self::Load,
             28 => Self::Store,
             29 => Self::ElementPointer,
