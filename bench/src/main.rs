@@ -9,7 +9,10 @@ use std::process::ExitCode;
 
 /// Measures Wavesmith beside its peers. Exits with 1 if a target is missed.
 #[derive(Parser)]
-#[command(bin_name = "cargo xtask bench")]
+#[command(
+    bin_name = "cargo xtask bench",
+    after_help = "`twins` counts the instructions of safe Rust kernels beside their twins in HIP C++."
+)]
 enum Benchmark {
     /// Instruction counts of wave and workgroup collectives beside rocPRIM, and of saxpy beside HIP
     Collectives(collectives::Options),

@@ -102,6 +102,10 @@ fn main() -> ExitCode {
         Task::Test(test) => test.run().map(|()| ExitCode::SUCCESS),
         Task::Pack(pack) => pack.run().map(|()| ExitCode::SUCCESS),
         Task::Lint => lint::run().map(|()| ExitCode::SUCCESS),
+        // A program of its own, which need not wait for the array library to build.
+        Task::Bench { arguments } if arguments.first().is_some_and(|name| name == "twins") => {
+            run(cargo(&["run", "--package", "wavesmith-twins"]), arguments.into_iter().skip(1))
+        }
         Task::Bench { arguments } => {
             let mut bench = cargo(&["run", "--package", "wavesmith-bench"]);
             let counts = arguments.first().is_some_and(|name| name == "counts");
