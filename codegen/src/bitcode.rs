@@ -79,7 +79,7 @@ impl Bitcode {
     /// The operations of a kernel, last first.
     pub fn sites(&self, kernel: &str) -> Result<Vec<Site>> {
         let module = self.module(kernel)?;
-        let operations = module.function(kernel).map(literal::operations).unwrap_or_default();
+        let operations = literal::operations(module.function(kernel));
         Ok(operations.into_iter().map(Site::of).collect())
     }
 
@@ -87,7 +87,7 @@ impl Bitcode {
     /// of them if it has no more.
     pub fn literal(&self, kernel: &str, count: usize) -> Result<CodeObject> {
         let module = self.module(kernel)?;
-        let operations = module.function(kernel).map(literal::operations).unwrap_or_default();
+        let operations = literal::operations(module.function(kernel));
         literal::apply(&module, &operations[..count.min(operations.len())]);
 
         let mut manifest = self.object.manifest().expect("`of` has seen it").clone();

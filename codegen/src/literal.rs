@@ -4,21 +4,32 @@
 //! result veiled there is nothing to fold.
 
 use crate::veil::Veils;
+use std::collections::HashSet;
 use wavesmith_toolchain::llvm::{Function, Instruction, Module, Opcode};
 
 /// The string attribute of a kernel that is always built literally.
 pub const LITERAL_ATTRIBUTE: &str = "wavesmith-literal";
 
 pub(crate) fn apply_where_asked(module: &Module) {
-    for kernel in module.functions().into_iter().filter(|it| it.has_option(LITERAL_ATTRIBUTE)) {
-        apply(module, &operations(kernel));
-    }
+    let kernels = module.functions().into_iter().filter(|it| it.has_option(LITERAL_ATTRIBUTE));
+    apply(module, &operations(kernels));
 }
 
 /// The instructions that compute something, last first. A bisection over how many are literal then
 /// ends at the operation that a fold replaces, and not at one that only makes an operand of it.
-pub(crate) fn operations(kernel: Function<'_>) -> Vec<Instruction<'_>> {
-    let mut operations: Vec<_> = kernel.instructions().filter(|&it| is_operation(it)).collect();
+///
+/// Those of the functions that the kernels call are among them.
+pub(crate) fn operations<'m>(
+    kernels: impl IntoIterator<Item = Function<'m>>,
+) -> Vec<Instruction<'m>> {
+    let (mut pending, mut seen, mut operations) =
+        (Vec::from_iter(kernels), HashSet::new(), Vec::new());
+    while let Some(function) = pending.pop() {
+        for instruction in function.instructions() {
+            pending.extend(instruction.called_function().filter(|&callee| seen.insert(callee)));
+            operations.extend(Some(instruction).filter(|&it| is_operation(it)));
+        }
+    }
     operations.reverse();
     operations
 }

@@ -70,6 +70,12 @@ impl<'a> Lines<'a> {
         own.or(frames.last()).cloned()
     }
 
+    /// Whether an instruction is in a function of a library that was not inlined into a user's.
+    pub fn is_in_library(&self, address: u64) -> bool {
+        let frames = self.frames(address);
+        !frames.is_empty() && frames.iter().all(Frame::is_library)
+    }
+
     /// Each run of instructions that shares its innermost position.
     pub fn rows(&self) -> impl Iterator<Item = (Range<u64>, Frame)> {
         let rows = self.0.iter().flat_map(|context| context.find_location_range(0, u64::MAX));

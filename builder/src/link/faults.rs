@@ -47,7 +47,10 @@ pub(super) fn end_waves(module: &mut Module, wave_size: u32) -> Result<bool> {
         // the stores of a panic are about to look like earlier ones.
         module.run_passes("function(lower-switch,amdgpu-annotate-uniform)")?;
         module.link_text(&ANY_IR.replace("i64", &format!("i{wave_size}")))?;
-        let kernels = module.functions().into_iter().filter(|function| function.is_kernel());
+        let kernels = module
+            .functions()
+            .into_iter()
+            .filter(|it| it.is_kernel() || it.has_option(super::inline::STAYS_A_CALL));
         if let Some((record, any)) = module.function(RECORD).zip(module.function(ANY)) {
             kernels.for_each(|kernel| Rewriter { module, record, any }.kernel(kernel));
         }

@@ -1,11 +1,14 @@
 //! Replacing the device crate's placeholders, once they have been inlined into kernels.
 
 use super::entry::Entry;
+use super::inline::STAYS_A_CALL;
 use super::{atomics, calls_to, faults};
 use crate::error::Result;
 use std::collections::HashMap;
 use wavesmith_object::Arch;
-use wavesmith_toolchain::llvm::{Builder, Instruction, Module};
+use wavesmith_toolchain::llvm::{Builder, Function, Instruction, Module, Value};
+
+const CONSTANT_ADDRESS_SPACE: u32 = 4;
 
 pub(super) fn resolve(module: &Module, entries: &[Entry], arch: Arch) -> Result<()> {
     let entries: HashMap<_, _> = entries.iter().map(|entry| (entry.name.as_str(), entry)).collect();
@@ -42,5 +45,36 @@ pub(super) fn resolve(module: &Module, entries: &[Entry], arch: Arch) -> Result<
     for (call, _) in in_kernels("llvm.trap").filter(|(_, entry)| entry.signature.is_some()) {
         faults::replace_trap(module, call);
     }
+    resolve_in_real_calls(module);
     atomics::lower(module, arch)
+}
+
+/// A function that stays a call may serve any kernel, so it knows no launch bounds.
+fn resolve_in_real_calls(module: &Module) {
+    let in_calls = |name| {
+        let calls = calls_to(module, name).into_iter();
+        calls.filter(|call| call.block().function().has_option(STAYS_A_CALL))
+    };
+    for call in in_calls("wavesmith.context") {
+        call.replace_with(call.block().function().parameters()[0]);
+    }
+    // `wavesmith.pin` wants the context in scalar registers, and here it is an ordinary argument.
+    let functions = module.functions().into_iter().filter(|it| it.has_option(STAYS_A_CALL));
+    for pin in functions.flat_map(Function::instructions) {
+        if pin.callee().is_some_and(Value::is_assembly)
+            && pin.value().ty().address_space() == Some(CONSTANT_ADDRESS_SPACE)
+        {
+            pin.replace_with(pin.operands()[0]);
+        }
+    }
+    for (name, anything) in [
+        ("wavesmith.fixed_workgroup_size", 0),
+        ("wavesmith.max_workgroup_size", 1024),
+        ("wavesmith.grid_dimensions", 3),
+    ] {
+        in_calls(name).for_each(|call| call.replace_with(module.int(32, anything)));
+    }
+    if module.function(faults::RECORD).is_some() {
+        in_calls("llvm.trap").for_each(|call| faults::replace_trap(module, call));
+    }
 }

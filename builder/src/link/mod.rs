@@ -5,6 +5,7 @@
 
 mod atomics;
 mod bare;
+mod calls;
 mod check;
 mod entry;
 mod faults;
@@ -79,7 +80,7 @@ impl Gathered {
     pub(crate) fn optimise(mut self, cures: Cures) -> Result<Optimised> {
         let Optimised { module, entries, arch } = &mut self.0;
         cures.before_inlining(module, *arch);
-        inline::everything(module)?;
+        calls::resolve(module, entries, *arch)?;
         cures.before_optimising(module);
         intrinsics::resolve(module, entries, *arch)?;
         unroll::attach_hints(module);
@@ -87,6 +88,7 @@ impl Gathered {
             atomics::keep_acquired_loads_coherent(module);
         }
         optimise::run(module)?;
+        calls::release(module);
         check::calls(module, entries, *arch)?;
         Ok(self.0)
     }

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use wavesmith_object::Arch;
 use wavesmith_toolchain::llvm::{Builder, Linkage, Module};
 
-const LDS_ADDRESS_SPACE: u32 = 3;
+pub(super) const LDS_ADDRESS_SPACE: u32 = 3;
 /// Every declaration is a whole number of 128-bit accesses, so dynamic LDS is aligned too.
 const LDS_GRANULE: u64 = 16;
 

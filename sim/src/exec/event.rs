@@ -61,6 +61,13 @@ impl Event {
         self
     }
 
+    /// Whether it is only `core` copying padding or spare room, which no author can change.
+    pub(super) fn is_noise(&self, lines: &Lines<'_>) -> bool {
+        self.kind == FindingKind::Uninitialized
+            && matches!(self.address, Some((Space::Scratch, _)))
+            && lines.is_in_library(self.site.pc.into())
+    }
+
     pub(super) fn into_finding(self, dispatch: &Dispatch<'_>, lines: &Lines<'_>) -> Finding {
         let global = self.address.filter(|(space, _)| *space == Space::Global);
         Finding {

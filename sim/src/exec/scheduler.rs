@@ -104,7 +104,10 @@ fn report(dispatch: &Dispatch<'_>, queue: Queue) -> Result<Report> {
         },
         counters: queue.counters,
         verified: false,
-        warnings: warnings.map(|warning| warning.into_finding(dispatch, &lines)).collect(),
+        warnings: warnings
+            .filter(|warning| !warning.is_noise(&lines))
+            .map(|warning| warning.into_finding(dispatch, &lines))
+            .collect(),
     })
 }
 

@@ -39,18 +39,12 @@ fn undefined_symbols() {
 }
 
 #[test]
-fn a_dynamic_stack() {
+fn recursion_in_a_bare_kernel() {
     let fibonacci = "fn fibonacci(n: u32) -> u32 { if n < 2 { n } else { fibonacci(n - 1) * 3 ^ fibonacci(n - 2) } }";
     assert_refused(
         bare(fibonacci, "*x = fibonacci(*x)"),
         Arch::GFX1100,
         &["recurses", "fibonacci", "use a loop"],
-    );
-    let table = "static STEPS: [fn(u32) -> u32; 4] = [|x| x + 1, |x| x * 3, |x| x / 5, |x| !x];";
-    assert_refused(
-        bare(table, "*x = STEPS[*x as usize % 4](*x)"),
-        Arch::GFX1100,
-        &["function pointer"],
     );
 }
 

@@ -57,6 +57,17 @@ impl Module {
     }
 }
 
+impl Value<'_> {
+    /// Whether it is a constant expression that does more than cast its [base](Self::base).
+    pub fn is_past_its_base(self) -> bool {
+        let module = self.module;
+        !llvm!(module, LLVMIsAConstantExpr(self.raw)).is_null()
+            && (llvm!(module, LLVMGetNumOperands(self.raw)) > 1
+                || Self { module, raw: llvm!(module, LLVMGetOperand(self.raw, 0)) }
+                    .is_past_its_base())
+    }
+}
+
 impl<'m> Global<'m> {
     /// Whether nothing may write to it.
     pub fn is_read_only(self) -> bool {

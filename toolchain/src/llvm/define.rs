@@ -73,13 +73,6 @@ impl<'m> Function<'m> {
         let module = self.module;
         Type { module, raw: llvm!(module, LLVMGlobalGetValueType(self.raw)) }.split()
     }
-
-    /// Gives a parameter an attribute that has no value, such as `inreg`.
-    pub fn add_parameter_attribute(self, index: usize, name: &str) {
-        assert!(index < self.parameters().len());
-        let attribute = self.module.attribute(name);
-        llvm!(self.module, LLVMAddAttributeAtIndex(self.raw, index as u32 + 1, attribute));
-    }
 }
 
 impl<'m> Instruction<'m> {
@@ -97,11 +90,11 @@ impl<'m> Instruction<'m> {
         operands
     }
 
-    /// Gives an argument of a call an attribute that has no value.
-    pub fn add_argument_attribute(self, index: usize, name: &str) {
-        assert!(index < self.arguments().len());
-        let attribute = self.module.attribute(name);
-        llvm!(self.module, LLVMAddCallSiteAttribute(self.raw, index as u32 + 1, attribute));
+    /// Gives a switch one more case.
+    pub fn add_case(self, case: Value<'m>, target: Block<'m>) {
+        assert!(self.opcode() == Opcode::Switch && case.as_int().is_some());
+        let (module, case) = (self.module, self.module.own(case.module, case.raw));
+        llvm!(module, LLVMAddCase(self.raw, case, module.own(target.module, target.raw)));
     }
 
     /// Takes back a call's promise that it touches no local variable of its caller.

@@ -1,0 +1,106 @@
+//! Choosing the functions that the next round of inlining leaves as calls.
+
+use super::graph::{Graph, meeting_points, mentions};
+use super::{pointers, stack};
+use crate::link::inline::STAYS_A_CALL;
+use crate::link::prepare::LDS_ADDRESS_SPACE;
+use std::collections::{HashMap, HashSet};
+use wavesmith_toolchain::llvm::{Function, Module};
+
+/// The instructions that a kernel's further copies of one function may add up to.
+const COPIES_BUDGET: u64 = 20_000;
+/// Below this many instructions a call would cost a noticeable share of a function's time.
+const LARGE: u64 = 500;
+/// The same for formatting, whose speed does not matter, and which calls itself from everywhere.
+const LARGE_IF_COLD: u64 = 40;
+/// How symbols spell `core::fmt` and its float printing, also as the trait of an `impl`.
+const COLD_PATHS: [&str; 3] = ["4core3fmt", "7flt2dec", "6bignum"];
+/// What only a kernel's own code can ask for.
+const FOR_KERNELS: [&str; 4] = [
+    "wavesmith.literal",
+    stack::DECLARATION,
+    "llvm.amdgcn.groupstaticsize",
+    "llvm.amdgcn.kernarg.segment.ptr",
+];
+
+/// Inlining can make a direct call of any pointer, so it only ends if cycles of those are cut too.
+pub(super) fn before_pointers(module: &Module, keeps_targets: bool) {
+    let mut kept = Graph::of_mentions(module).cycle_heads();
+    if keeps_targets {
+        kept.extend(pointers::targets(module));
+    }
+    keep(module, &Graph::of_calls(module), kept);
+}
+
+/// Keeps every function of a cycle, for each to have a frame of its own.
+pub(super) fn after_pointers(module: &Module) {
+    let graph = Graph::of_calls(module);
+    let recursive = graph.cycles().into_iter().flatten().filter(|&it| !pointers::is_dispatcher(it));
+    keep(module, &graph, recursive.collect());
+}
+
+/// Keeps these, and those whose copies would be too many.
+fn keep<'m>(module: &'m Module, graph: &Graph<'m>, kept: Vec<Function<'m>>) {
+    let mut kept = HashSet::from_iter(kept);
+    let (copies, bound) = (copies(module, graph, &kept), bound_to_kernels(module, graph));
+    let mut sizes = HashMap::<_, u64>::new();
+    for function in graph.callees_first().into_iter().filter(|it| !it.is_declaration()) {
+        let inlined = graph.callees(function).filter(|callee| !kept.contains(callee));
+        let own = function.instructions().count() as u64;
+        let size = inlined.filter_map(|it| sizes.get(&it)).fold(own, |a, &b| a.saturating_add(b));
+        sizes.insert(function, size);
+
+        let further = copies.get(&function).map_or(0, |copies| copies - 1);
+        let is_too_large = size >= LARGE && size.saturating_mul(further) > COPIES_BUDGET;
+        let is_cold = || {
+            let name = function.name();
+            function.has_option(COLD) || COLD_PATHS.iter().any(|path| name.contains(path))
+        };
+        if !bound.contains(&function)
+            && (is_too_large || size >= LARGE_IF_COLD && is_cold() && function.calls().len() > 1)
+        {
+            kept.insert(function);
+        }
+        function.set_option(STAYS_A_CALL, kept.contains(&function).then_some(""));
+    }
+}
+
+const COLD: &str = "wavesmith-cold";
+
+/// Makes a generated function as cold as the one that it stands for.
+pub(super) fn inherit_coldness(function: Function<'_>, from: Function<'_>) {
+    let name = from.name();
+    if COLD_PATHS.iter().any(|path| name.contains(path)) {
+        function.set_option(COLD, Some(""));
+    }
+}
+
+/// The most copies of each function that inlining would put into one kernel or one kept function.
+fn copies<'m>(
+    module: &'m Module,
+    graph: &Graph<'m>,
+    kept: &HashSet<Function<'m>>,
+) -> HashMap<Function<'m>, u64> {
+    let mut most = HashMap::<_, u64>::new();
+    for root in module.functions().into_iter().filter(|it| it.is_kernel() || kept.contains(it)) {
+        let mut counts = HashMap::from([(root, 1_u64)]);
+        for caller in graph.reached_from(root).into_iter().rev() {
+            let Some(&count) = counts.get(&caller) else { continue };
+            most.entry(caller).and_modify(|most| *most = count.max(*most)).or_insert(count);
+            for callee in graph.callees(caller).filter(|callee| !kept.contains(callee)) {
+                let sum = counts.entry(callee).or_default();
+                *sum = sum.saturating_add(count);
+            }
+        }
+    }
+    most
+}
+
+/// The functions that need a kernel around them, for its LDS, its options or its whole wave.
+fn bound_to_kernels<'m>(module: &'m Module, graph: &Graph<'m>) -> HashSet<Function<'m>> {
+    let globals = module.globals().into_iter().map(|global| global.value());
+    let lds = globals.filter(|it| it.ty().address_space() == Some(LDS_ADDRESS_SPACE));
+    let users = lds.flat_map(mentions).map(|user| user.block().function());
+    let placeholders = FOR_KERNELS.iter().filter_map(|name| module.function(name));
+    graph.leading_to(users.chain(placeholders).chain(meeting_points(module)))
+}
