@@ -5,7 +5,7 @@ use super::{bf16, f16};
 /// A real number or a `bool`, which converts to any other as if by `as`.
 ///
 /// Floats round to the nearest value, once. A float becomes an integer by truncation, saturating,
-/// with 0 for NaN. Every value but zero is `true`.
+/// with 0 for NaN. Every value but zero is `true`. A cast to the same type keeps every bit.
 ///
 /// ```
 /// # use wavesmith_device::prelude::*;
@@ -20,6 +20,14 @@ pub trait Cast: Target {
 
 /// The receiving end of a [`Cast`].
 pub trait Target: Copy {
+    #[inline]
+    fn cast_f16(value: f16) -> Self {
+        Self::cast_f32(value.to_f32())
+    }
+    #[inline]
+    fn cast_bf16(value: bf16) -> Self {
+        Self::cast_f32(value.to_f32())
+    }
     fn cast_f32(value: f32) -> Self;
     fn cast_f64(value: f64) -> Self;
     fn cast_integer<I: Integer>(value: I) -> Self;
@@ -79,14 +87,22 @@ macro_rules! sources {
 sources! {
     cast_integer: i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize => |value| value;
     cast_integer: bool => |value| u8::from(value);
-    cast_f32: f16, bf16 => |value| value.to_f32();
+    cast_f16: f16 => |value| value;
+    cast_bf16: bf16 => |value| value;
     cast_f32: f32 => |value| value;
     cast_f64: f64 => |value| value;
 }
 
 macro_rules! targets {
-    ($($($type:ty),* => |$value:ident| $f32:expr, $f64:expr, $integer:expr;)*) => {$($(
+    ($(
+        $($type:ty $([$same:ident])?),* => |$value:ident| $f32:expr, $f64:expr, $integer:expr;
+    )*) => {$($(
         impl Target for $type {
+            $(#[inline]
+            fn $same(value: Self) -> Self {
+                value
+            })?
+
             #[inline]
             fn cast_f32($value: f32) -> Self {
                 $f32
@@ -111,8 +127,10 @@ targets! {
     f32 => |x| x, x as f32, x.nearest_f32();
     f64 => |x| x.into(), x, x.nearest_f64();
     // An integer too long for `f32` overflows `f16` anyway.
-    f16 => |x| f16::from_f32(x), f16::from_f32(odd_f32(x)), f16::from_f32(x.nearest_f32());
-    bf16 => |x| bf16::from_f32(x), bf16::from_f32(odd_f32(x)), bf16::from_f32(x.odd_f32());
+    f16 [cast_f16]
+        => |x| f16::from_f32(x), f16::from_f32(odd_f32(x)), f16::from_f32(x.nearest_f32());
+    bf16 [cast_bf16]
+        => |x| bf16::from_f32(x), bf16::from_f32(odd_f32(x)), bf16::from_f32(x.odd_f32());
 }
 
 /// The odd one of the two `f32`s around an inexact value. Rounding that to fewer bits gives what

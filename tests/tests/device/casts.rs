@@ -143,3 +143,19 @@ fn every_cast_rounds_once_and_saturates() {
         }
     }
 }
+
+#[test]
+fn a_cast_to_the_same_type_keeps_every_bit_of_a_nan() {
+    let signalling: [(_, u64); 4] =
+        [("f16", 0xfc15), ("bf16", 0xff95), ("f32", 0xff80_0015), ("f64", 0xfff0 << 48 | 0x15)];
+    for module in modules("numbers") {
+        for (name, nan) in signalling {
+            let index = TYPES.iter().position(|&it| it == name).unwrap();
+            assert_eq!(cast_bits(index, index, nan), nan, "{name} on the host");
+            let gpu = module.device();
+            let (input, mut out) = (gpu.upload(&[nan]).unwrap(), gpu.zeros(1).unwrap());
+            casts(&module, Grid::covering(1), index, index, &input, &mut out).unwrap();
+            assert_eq!(out.download().unwrap(), [nan], "{name} on {gpu}");
+        }
+    }
+}
