@@ -1,7 +1,7 @@
-//! Kernel parameters that safe code can write through.
+//! Kernel parameters that safe code can write through, and arrays to read with a halo.
 //!
-//! A view deals its elements out so that each has exactly one owner, for any grid. The deal is
-//! fixed by the view's type and by the shape that the host gives; a work-item has no say in it.
+//! A mutable view deals its elements out so that each has exactly one owner, for any grid. The deal
+//! is fixed by the view's type and by the shape that the host gives; a work-item has no say in it.
 //!
 //! | View | Each owner gets | The host passes |
 //! | --- | --- | --- |
@@ -10,6 +10,11 @@
 //! | [`Disjoint2d`] | single elements of a matrix | [`Shaped`] |
 //! | [`Rows`] | rows, for a work-item, a wave or a workgroup | [`Shaped`] |
 //! | [`Tiles`] | rectangles, for a workgroup | [`Shaped`] |
+//! | [`Disjoint3d`] | single elements of a 3-D array | [`Shaped3d`] |
+//! | [`Tiles3d`] | boxes, for a workgroup | [`Shaped3d`] |
+//!
+//! A stencil reads a [`Halo2d`] or a [`Halo3d`], for which the host passes a [`ShapedRef`] or a
+//! [`Shaped3dRef`].
 //!
 //! To write anywhere, take `&[Slot<T>]` or `&[Atomic<T>]`; see [`crate::memory`].
 
@@ -27,12 +32,24 @@ macro_rules! view_parameter {
             super::shaped::RawShaped<T>, View, |host| host.into_raw()
         );
     };
+    ([$($generics:tt)*] $view:ident<$($argument:ident),*>, boxed) => {
+        view_parameter!(
+            [$($generics)*] $view<$($argument),*>, super::Shaped3d<'a, T>,
+            super::raw_box::RawBox<T>, View, |host| (host.raw, host.memory)
+        );
+    };
+    ([$($generics:tt)*] $view:ident<$($argument:ident),*>, read as $host:ident) => {
+        view_parameter!(
+            [$($generics)*] $view<$($argument),*>, super::$host<'a, T>,
+            super::raw_box::RawBox<T>, View, |host| (host.raw, host.memory)
+        );
+    };
     (
         [$($generics:tt)*] $view:ident<$($argument:ident),*>,
         $host:ty, $raw:ty, $kind:ident, |$name:ident| $to_raw:expr
     ) => {
-        // SAFETY: the host's exclusive borrow is declared as a write, and lasts as long as the
-        // kernel. The view gives each element to one work-item.
+        // SAFETY: the host's borrow is declared, and lasts as long as the kernel. A view either
+        // only reads, or has an exclusive borrow and gives each element to one work-item.
         unsafe impl<$($generics)*> crate::launch::Parameter for $view<'_, $($argument),*> {
             type Host<'a> = $host;
             type Raw = $raw;
@@ -57,14 +74,30 @@ macro_rules! view_parameter {
 mod chunks;
 mod disjoint;
 mod disjoint_2d;
+mod disjoint_3d;
+mod halo_2d;
+mod halo_3d;
+mod neighbours;
+mod raw_box;
 mod rows;
+mod shape_error;
 mod shaped;
+mod shaped_3d;
 mod stride_2d;
+mod stride_3d;
 mod tiles;
+mod tiles_3d;
 
 pub use chunks::Chunks;
 pub use disjoint::{Disjoint, DisjointIter};
 pub use disjoint_2d::{Disjoint2d, Disjoint2dIter};
+pub use disjoint_3d::{Disjoint3d, Disjoint3dIter};
+pub use halo_2d::{Halo2d, Neighbours2d};
+pub use halo_3d::{Halo3d, Neighbours3d};
+pub use neighbours::Edge;
 pub use rows::{PerWave, PerWorkItem, PerWorkgroup, Row, RowOwner, Rows, RowsIter};
-pub use shaped::{ShapeError, Shaped};
+pub use shape_error::ShapeError;
+pub use shaped::Shaped;
+pub use shaped_3d::{Shaped3d, Shaped3dRef, ShapedRef};
 pub use tiles::{Tile, Tiles, TilesIter};
+pub use tiles_3d::{Tile3d, Tiles3d, Tiles3dIter};

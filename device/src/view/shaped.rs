@@ -1,5 +1,5 @@
+use super::ShapeError;
 use crate::launch::{MemoryMut, MemoryUse};
-use core::fmt;
 
 /// A buffer seen as a row-major matrix: what the host passes for a 2-D view.
 ///
@@ -53,49 +53,6 @@ impl<'a, T> Shaped<'a, T> {
         (self.raw, self.memory)
     }
 }
-
-/// Why a buffer cannot have a shape.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ShapeError {
-    /// The stride is less than the length of a row.
-    RowsOverlap {
-        /// The length of a row.
-        columns: usize,
-        /// The distance between rows.
-        row_stride: usize,
-    },
-    /// The last row ends beyond the buffer.
-    BufferTooShort {
-        /// The rows asked for.
-        rows: usize,
-        /// The columns asked for.
-        columns: usize,
-        /// The elements that those span.
-        needed: u128,
-        /// The elements in the buffer.
-        len: usize,
-    },
-}
-
-impl fmt::Display for ShapeError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::RowsOverlap { columns, row_stride } => write!(
-                f,
-                "rows of {columns} elements overlap at a stride of {row_stride}; \
-                 use a stride of at least {columns}"
-            ),
-            Self::BufferTooShort { rows, columns, needed, len } => write!(
-                f,
-                "{rows} rows of {columns} columns span {needed} elements, but the buffer has \
-                 {len}; pass a longer buffer or a smaller shape"
-            ),
-        }
-    }
-}
-
-impl core::error::Error for ShapeError {}
 
 /// A checked shape as a kernel receives it: its rows lie in the buffer, and do not overlap.
 #[repr(C)]

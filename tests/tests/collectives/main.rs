@@ -6,6 +6,7 @@ mod memory;
 mod scans;
 mod tiles;
 mod views;
+mod volumes;
 
 use wavesmith::sim::{Counters, Finding, FindingKind, Simulation};
 use wavesmith::{Arch, Buffer, Device, Element, Error, Module};

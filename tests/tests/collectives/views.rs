@@ -6,7 +6,7 @@ use wavesmith::{Element, Grid, Module, Result, Slice, SliceMut};
 use wavesmith_device::view::{PerWave, PerWorkItem, PerWorkgroup, ShapeError, Shaped};
 
 /// Too small, too large, ragged, and along every axis.
-fn grids() -> [Grid; 7] {
+pub(crate) fn grids() -> [Grid; 7] {
     [
         ((1, 1, 1), (1, 1, 1)),
         ((1, 1, 1), (256, 1, 1)),

@@ -7,7 +7,7 @@
 use super::debug_info::Node;
 
 /// The library's types that only carry their last type argument to the GPU.
-const CARRIERS: [&str; 5] = ["RawSlice", "RawShaped", "RawView", "RawOrder", "Given"];
+const CARRIERS: [&str; 6] = ["RawSlice", "RawShaped", "RawBox", "RawView", "RawOrder", "Given"];
 /// An array with more scalars than this is described by its first element.
 const MAX_LISTED: u64 = 64;
 

@@ -8,12 +8,16 @@ const SCALARS: [&str; 18] = [
 ];
 
 /// The library's parameters whose first type argument is their element.
-const VIEWS: [&str; 10] = [
+const VIEWS: [&str; 14] = [
     "Disjoint",
     "Chunks",
     "Disjoint2d",
     "Rows",
     "Tiles",
+    "Disjoint3d",
+    "Tiles3d",
+    "Halo2d",
+    "Halo3d",
     "Slot",
     "Atomic",
     "ZeroPadded",

@@ -9,3 +9,4 @@ pub mod memory;
 pub mod scans;
 pub mod tiles;
 pub mod views;
+pub mod volumes;
