@@ -1,4 +1,4 @@
-; The C functions that `core` calls by name. LLVM expands copies and wide arithmetic in line.
+; The C functions that `core` calls by name. LLVM expands copies and wide division in line.
 
 define linkonce i32 @memcmp(ptr %left, ptr %right, i64 %len) nounwind {
 start:

@@ -18,6 +18,7 @@ mod ptx;
 mod signature;
 mod sync;
 mod unroll;
+mod wide_casts;
 
 use crate::error::Result;
 use crate::sysroot::{Sysroot, target};
@@ -62,6 +63,7 @@ pub(crate) fn gather(
     module.link_text(&entry::kernels(&entries, arch))?;
     load::sysroot(&mut module, sysroot)?;
     prepare::prepare(&mut module, arch)?;
+    wide_casts::lower(&mut module)?;
     Ok(Gathered(Optimised { module, entries, arch }))
 }
 

@@ -37,6 +37,7 @@ impl Optimised {
         end_lanes(&mut module)?;
         intrinsics::resolve(&module, &entries, arch)?;
         order_updates(&module);
+        widen_compiler_fences(&module);
         module.run_passes("function(instcombine<no-verify-fixpoint>,simplifycfg),globaldce")?;
         cures.after_optimising(&module, arch);
         cures.apply(&mut module, arch)?;
@@ -106,5 +107,16 @@ fn order_updates(module: &Module) {
         };
         Builder::before(update).fence(MemoryModel { ordering: before, ..model });
         Builder::before(next).fence(MemoryModel { ordering: after, ..model });
+    }
+}
+
+/// PTX has no fence for one thread, and LLVM 22 gives up on one.
+fn widen_compiler_fences(module: &Module) {
+    let instructions = module.functions().into_iter().flat_map(|function| function.instructions());
+    for fence in instructions.filter(|it| it.opcode() == Opcode::Fence) {
+        if let Some(model) = fence.memory_model(&["singlethread"]) {
+            Builder::before(fence).fence(MemoryModel { scope: SCOPES[0], ..model });
+            fence.discard();
+        }
     }
 }

@@ -4,6 +4,7 @@ mod bare;
 mod features;
 mod inputs;
 mod kernels;
+mod operations;
 mod refusals;
 mod stored;
 mod types;

@@ -64,6 +64,11 @@ impl<'m> Instruction<'m> {
         self.opcode() == Opcode::Or && llvm!(self.module, LLVMGetIsDisjoint(self.raw)) != 0
     }
 
+    /// Whether it is a cast between a float and a signed integer.
+    pub fn is_signed_cast(self) -> bool {
+        matches!(llvm!(self.module, LLVMGetInstructionOpcode(self.raw)), 34 | 36)
+    }
+
     /// Whether it asks which of two floats is the greater.
     pub fn is_float_ordering(self) -> bool {
         self.opcode() == Opcode::FloatCompare
