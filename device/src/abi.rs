@@ -81,6 +81,50 @@ pub mod value {
     pub const COMPLEX: u16 = 13;
     /// x, y and z.
     pub const DIM3: u16 = 14;
+    /// The device address of `count` bytes of UTF-8 in the code object.
+    pub const CONSTANT_TEXT: u16 = 15;
+    /// A word of [`options`], then the value that they are for. `count` is the letter that names
+    /// the trait in a format, or a space for `Display`.
+    pub const OPTIONS: u16 = 16;
+    /// The start of what a `Debug` builder of this [`shape`] writes. A struct's or tuple's name
+    /// follows, and then each [`PART`].
+    pub const OPEN: u16 = 17;
+    /// A field's name if `count` is 1, then the values that make up a field, entry, key or value.
+    pub const PART: u16 = 18;
+    /// The end of the last [`OPEN`]. `count` is 1 if parts were left out.
+    pub const CLOSE: u16 = 19;
+
+    /// The `count` of an [`OPEN`].
+    pub mod shape {
+        /// `Name { a: 1 }`
+        pub const STRUCT: u32 = 0;
+        /// `Name(1)`
+        pub const TUPLE: u32 = 1;
+        /// `[1]`
+        pub const LIST: u32 = 2;
+        /// `{1}`
+        pub const SET: u32 = 3;
+        /// `{1: 2}`
+        pub const MAP: u32 = 4;
+        /// Added for `{:#?}`.
+        pub const PRETTY: u32 = 8;
+    }
+
+    /// The bits of a placeholder's options. The width is in bits 32 to 47, and the precision above.
+    pub mod options {
+        /// The character that fills.
+        pub const FILL: u64 = (1 << 21) - 1;
+        /// `+`
+        pub const PLUS: u64 = 1 << 21;
+        /// `#`
+        pub const ALTERNATE: u64 = 1 << 23;
+        /// `0`
+        pub const ZEROS: u64 = 1 << 24;
+        /// There is a precision.
+        pub const PRECISION: u64 = 1 << 28;
+        /// 0 to 3 for `<`, `>`, `^` and none.
+        pub const ALIGNMENT: u64 = 3 << 29;
+    }
 
     /// The first word of a value.
     #[inline]
@@ -108,8 +152,8 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// A panic. `details` is the device address and length of its message, or zeros if the
-    /// message needed formatting.
+    /// A panic. `details` is the device address and length of its message, or zeros if it
+    /// was left out.
     pub const PANIC: u32 = 0;
     /// A bad index. `details` is the index and the length.
     pub const INDEX: u32 = 1;
@@ -119,8 +163,8 @@ impl Fault {
     pub const RANGE_ORDER: u32 = 3;
     /// An abort, which has no location.
     pub const ABORT: u32 = 4;
-    /// A panic whose message follows the record, as [`value`]s. `details` starts with the number
-    /// of their words, which may exceed [`PANIC_WORDS`].
+    /// A panic whose message follows the record, as [`value`]s. `details` is the number of their
+    /// words, which may exceed [`PANIC_WORDS`], and 1 if the kernel left the message unfinished.
     pub const FORMATTED: u32 = 5;
 }
 

@@ -24,7 +24,7 @@
 #![cfg_attr(
     any(target_arch = "amdgpu", target_arch = "nvptx64"),
     allow(internal_features),
-    feature(allow_internal_unstable, const_type_name)
+    feature(allow_internal_unstable, const_type_name, formatting_options)
 )]
 
 extern crate self as wavesmith_device;

@@ -6,8 +6,7 @@ use parking_lot::Mutex;
 use std::{collections::BTreeMap, fmt, sync::Arc};
 use wavesmith_device::abi::{ANCHOR_SYMBOL, Fault, Location};
 
-const NEEDS_FORMATTING: &str = "panicked with a message that needs formatting; to see it, use \
-    the `panic!`, `assert!` or `assert_eq!` of `wavesmith_device` there";
+const LEFT_OUT: &str = "panicked with a message that the code object leaves out";
 
 /// The first panic on a stream since it last reported one.
 ///
@@ -72,8 +71,15 @@ impl Panic {
         let message = match fault.kind {
             Fault::PANIC => (image.as_ref().filter(|_| second > 0))
                 .and_then(|image| image.text(first, second))
-                .unwrap_or(NEEDS_FORMATTING.into()),
-            Fault::FORMATTED => print::text(words, &mut templates(fault.tag, driver)),
+                .unwrap_or(LEFT_OUT.into()),
+            Fault::FORMATTED => {
+                let text = print::text(words, &mut templates(fault.tag, driver));
+                if second == 0 || text.contains(print::UNREADABLE) {
+                    text
+                } else {
+                    text + print::UNREADABLE
+                }
+            }
             Fault::INDEX => format!("index {first} is out of bounds for length {second}"),
             Fault::RANGE => format!("range bound {first} is out of bounds for length {second}"),
             Fault::RANGE_ORDER => format!("range starts at {first} but ends at {second}"),

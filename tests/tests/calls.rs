@@ -1,6 +1,7 @@
 //! Function pointers, trait objects, recursion and `core::fmt` in kernels, against the host.
 
 use calls_kernels::{Case, formatting, large, limits, pointers, recursion, slices};
+use std::collections::BTreeSet;
 use wavesmith::{Arch, Argument, Error, Grid, Module, Panic};
 use wavesmith_tests::{code::disassemble, full, kernels, repository};
 
@@ -51,6 +52,27 @@ fn sorting_and_strings() {
 #[test]
 fn formatting_into_a_buffer() {
     assert_agree(formatting::CASES);
+}
+
+#[test]
+fn any_type_can_be_printed() {
+    use formatting::{descend, particle, print_any_type};
+    let seeds = [0, 1, 2, 0x1234_5678_9a05, 1 << 40];
+    let line = |&x: &u64| {
+        format!("{:?} {:>9} {}", particle(x), std::net::Ipv4Addr::from(x as u32), descend(x, 0))
+    };
+    for module in modules() {
+        let print = |seeds: &[u64]| {
+            let seeds = module.device().upload(seeds).unwrap();
+            module.stream().collect_output(|| print_any_type(&module, Grid::workgroups(1), &seeds))
+        };
+        let (result, text) = print(&seeds);
+        result.unwrap();
+        let expected = BTreeSet::from_iter(seeds.iter().map(line));
+        assert_eq!(BTreeSet::from_iter(text.lines().map(String::from)), expected);
+        let message = format!("{:?} is at depth 3", particle(5));
+        assert_eq!(panic_of(print(&[5 << 3 | 7]).0).message(), message);
+    }
 }
 
 #[test]

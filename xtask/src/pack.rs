@@ -20,7 +20,7 @@ struct Suite {
     skipped: &'static [&'static str],
 }
 
-const SUITES: [Suite; 5] = [
+const SUITES: [Suite; 8] = [
     Suite { name: "host", kernels: &["host"], only: "conformance::", skipped: &[] },
     Suite {
         name: "collectives",
@@ -41,7 +41,6 @@ const SUITES: [Suite; 5] = [
             "limits_the_registers",
             "changes_the_code",
             "matrix_cores",
-            "does_not_build",
             "their_own_loads",
             "as_documented",
         ],
@@ -52,6 +51,9 @@ const SUITES: [Suite; 5] = [
         only: "samples:: reports::",
         skipped: &[],
     },
+    Suite { name: "calls", kernels: &["calls"], only: "", skipped: &["scratch"] },
+    Suite { name: "idioms", kernels: &["idioms"], only: "", skipped: &[] },
+    Suite { name: "messages", kernels: &["messages"], only: "", skipped: &["scratch"] },
     Suite { name: "array", kernels: &[], only: "", skipped: &["stored::"] },
 ];
 

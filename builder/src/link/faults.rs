@@ -66,17 +66,28 @@ fn is_fault(instruction: Instruction<'_>) -> bool {
     instruction.called_function().is_some_and(|callee| callee.name() == FAULT)
 }
 
+fn is_never_reached(block: Block<'_>) -> bool {
+    matches!(block.instructions()[..], [only] if only.opcode() == Opcode::Unreachable)
+}
+
 /// The blocks from which every way out is a panic.
 fn doomed(kernel: Function<'_>) -> HashSet<Block<'_>> {
     let predecessors = Predecessors::new(kernel);
     let exits = kernel.blocks().into_iter().filter(|block| block.successors().is_empty());
     let (panics, others): (Vec<_>, Vec<_>) =
         exits.partition(|exit| exit.instructions().into_iter().any(is_fault));
+    // A way that is never taken, such as the default of an exhaustive `match`, saves no block.
+    let (never, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|&it| is_never_reached(it));
     let mut doomed: HashSet<_> =
         reach(panics, |block| predecessors.of(block)).into_iter().collect();
+    doomed.extend(&never);
     let survivors =
         kernel.blocks().into_iter().filter(|block| !doomed.contains(block)).chain(others);
     for block in reach(survivors.collect::<Vec<_>>(), |block| predecessors.of(block)) {
+        doomed.remove(&block);
+    }
+    for block in never {
         doomed.remove(&block);
     }
     doomed
@@ -111,9 +122,17 @@ impl<'m> Rewriter<'m> {
     /// For a kernel that cannot end any other way.
     fn in_place(&self, kernel: Function<'m>) {
         let end = self.module.declare("llvm.amdgcn.endpgm", self.module.void_type(), &[]);
-        for fault in kernel.instructions().filter(|&instruction| is_fault(instruction)) {
+        // The lanes meet first, or one that has nothing to record would end one that has.
+        let faults = Vec::from_iter(kernel.instructions().filter(|&it| is_fault(it)));
+        let last = kernel.append_block();
+        let builder = Builder::appending_to(last);
+        builder.call(end, &[]);
+        builder.unreachable();
+        for fault in faults {
+            let block = fault.block();
             self.record_instead_of(fault);
-            Builder::before(fault).call(end, &[]);
+            block.terminator().discard();
+            Builder::at_end(block, fault).jump(last);
         }
     }
 

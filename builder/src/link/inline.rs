@@ -8,7 +8,7 @@ use wavesmith_toolchain::llvm::{Function, Module};
 
 /// Callees are simplified before they are copied, which keeps the kernels small.
 const PIPELINE: &str = "cgscc(inline<only-mandatory>,\
-    function(sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
+    function(dce,sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
 
 /// Iterator loops are only simple once the test of each `Option` is threaded into the branch that
 /// made it. LLVM will not do that for a GPU, where it could change which lanes meet at a barrier
@@ -20,14 +20,22 @@ const THREADING_PIPELINE: &str = "cgscc(inline<only-mandatory>,\
 /// The attribute of a function that stays a real call. What it calls is inlined into it.
 pub(super) const STAYS_A_CALL: &str = "wavesmith-call";
 
+/// The attribute of a function that is neither inlined nor changed for now.
+pub(super) const SEALED: &str = "wavesmith-sealed";
+
 /// How deeply calls through constant function pointers and vtables may nest.
 const ROUNDS: usize = 8;
 
 pub(super) fn everything(module: &mut Module) -> Result<()> {
     mark(module, &(&called(module) - &convergent(module)));
     module.run_generic_passes(THREADING_PIPELINE)?;
+    without_threading(module)
+}
+
+/// Quicker, for code whose speed does not matter.
+pub(super) fn without_threading(module: &mut Module) -> Result<()> {
     for _ in 0..ROUNDS {
-        mark(module, &called(module));
+        mark_called(module);
         module.run_passes(PIPELINE)?;
         // A round can turn an indirect call into a direct one.
         if called(module).iter().all(|&function| is_root(function)) {
@@ -37,7 +45,12 @@ pub(super) fn everything(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-fn is_root(function: Function<'_>) -> bool {
+/// Lets the optimiser at all that is in use.
+pub(super) fn mark_called(module: &Module) {
+    mark(module, &called(module));
+}
+
+pub(super) fn is_root(function: Function<'_>) -> bool {
     function.is_kernel() || function.has_option(STAYS_A_CALL) || function.name() == faults::RECORD
 }
 
@@ -46,11 +59,20 @@ fn called(module: &Module) -> HashSet<Function<'_>> {
     let mut pending: Vec<_> = module.functions().into_iter().filter(|&f| is_root(f)).collect();
     let mut found = HashSet::new();
     while let Some(function) = pending.pop() {
-        if !function.is_declaration() && found.insert(function) {
+        if !function.is_declaration() && !function.has_option(SEALED) && found.insert(function) {
             pending.extend(function.instructions().filter_map(|call| call.called_function()));
         }
     }
     found
+}
+
+/// Whether it is an intrinsic at which lanes meet: a barrier or a cross-lane operation.
+pub(super) fn is_meeting_point(function: Function<'_>) -> bool {
+    let name = function.name();
+    // `is.constant` has the attribute only so that it is not copied into branches.
+    name.starts_with("llvm.")
+        && !name.starts_with("llvm.is.constant")
+        && function.has_attribute("convergent")
 }
 
 /// The functions that can reach a barrier or a cross-lane operation.
@@ -60,10 +82,8 @@ fn convergent(module: &Module) -> HashSet<Function<'_>> {
             .instructions()
             .any(|call| call.callee().is_some() && call.called_function().is_none())
     };
-    let is_source = |&function: &Function<'_>| {
-        function.name().starts_with("llvm.") && function.has_attribute("convergent")
-            || calls_unknown(function)
-    };
+    let is_source =
+        |&function: &Function<'_>| is_meeting_point(function) || calls_unknown(function);
     let (mut pending, mut found) =
         (Vec::from_iter(module.functions().into_iter().filter(is_source)), HashSet::new());
     while let Some(function) = pending.pop() {

@@ -12,6 +12,7 @@ mod faults;
 mod inline;
 mod intrinsics;
 mod load;
+mod messages;
 mod optimise;
 mod prepare;
 mod ptx;
@@ -91,6 +92,7 @@ impl Gathered {
         }
         optimise::run(module)?;
         calls::release(module);
+        messages::copy_arrays(module)?;
         check::calls(module, entries, *arch)?;
         Ok(self.0)
     }

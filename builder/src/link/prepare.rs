@@ -1,6 +1,6 @@
 //! What has to be true before any LLVM pass sees the code.
 
-use super::{atomics, calls_to, faults};
+use super::{atomics, calls_to, faults, messages};
 use crate::error::{Error, Result};
 use wavesmith_object::Arch;
 use wavesmith_toolchain::llvm::{Builder, Linkage, Module};
@@ -24,7 +24,8 @@ pub(super) fn prepare(module: &mut Module, arch: Arch) -> Result<()> {
 fn hide_all_but_exports(module: &Module) {
     for function in module.functions().into_iter().filter(|f| !f.is_declaration() && !f.is_kernel())
     {
-        let needed_later = function.name() == faults::RECORD;
+        let needed_later =
+            function.name() == faults::RECORD || function.name().starts_with(messages::PREFIX);
         function.set_linkage(if needed_later { Linkage::Hidden } else { Linkage::Internal });
     }
     for global in module.globals().into_iter().filter(|global| !global.is_declaration()) {

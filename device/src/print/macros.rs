@@ -34,7 +34,7 @@ macro_rules! dbg {
     };
 }
 
-/// `core::panic!`, with values that reach the host's error. It cannot be used in a `const`.
+/// Like `core::panic!`, with less code for values that are `Printable`. Not for use in a `const`.
 #[macro_export]
 macro_rules! panic {
     () => {
@@ -45,7 +45,7 @@ macro_rules! panic {
     };
 }
 
-/// `core::assert!`, with values that reach the host's error.
+/// Like `core::assert!`, with less code for values that are `Printable`.
 #[macro_export]
 macro_rules! assert {
     ($condition:expr $(,)?) => {
@@ -59,7 +59,7 @@ macro_rules! assert {
     };
 }
 
-/// `core::assert_eq!`, with values that reach the host's error.
+/// Like `core::assert_eq!`, with less code for values that are `Printable`.
 #[macro_export]
 macro_rules! assert_eq {
     ($($arguments:tt)+) => {
@@ -67,7 +67,7 @@ macro_rules! assert_eq {
     };
 }
 
-/// `core::assert_ne!`, with values that reach the host's error.
+/// Like `core::assert_ne!`, with less code for values that are `Printable`.
 #[macro_export]
 macro_rules! assert_ne {
     ($($arguments:tt)+) => {

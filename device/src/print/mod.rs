@@ -1,7 +1,9 @@
-//! `println!`, and panics whose messages hold values.
+//! `println!` and its kin.
 //!
-//! A GPU cannot run `core::fmt`, so these macros send the values to the host, which formats them.
 //! They take what their namesakes in `std` do. Import them by name; in a prelude they would clash.
+//! If every value of a message is [`Printable`], the kernel only sends the values, and the host
+//! formats them. With any other `Debug` or `Display` type the kernel runs `core::fmt`, which takes
+//! scratch and a longer build.
 //!
 //! ```
 //! use wavesmith_device::prelude::*;
@@ -21,32 +23,33 @@
 mod macros;
 mod values;
 
-pub(crate) use values::List;
 pub use values::Printable;
+pub(crate) use values::{Encode, List};
 
 use crate::abi::value;
 use crate::arch;
 use core::fmt;
 use core::panic::Location;
-use values::Encode;
 
 /// A format and its values.
 #[doc(hidden)]
 pub struct Message<'a, Values> {
-    arguments: fmt::Arguments<'a>,
+    text: Text<'a>,
     template: &'static str,
     values: Values,
 }
 
-impl<'a, Values: List> Message<'a, Values> {
+impl<'a, Values> Message<'a, Values> {
     #[inline]
     pub fn new(arguments: fmt::Arguments<'a>, template: &'static str, values: Values) -> Self {
-        Self { arguments, template, values }
+        Self { text: Text(arguments), template, values }
     }
+}
 
+impl<Values: List> Message<'_, Values> {
     #[inline]
     pub fn print(&self) {
-        arch::print(self.arguments, &(self, ()));
+        arch::print(self.text.0, &(self, ()));
     }
 
     #[inline]
@@ -57,13 +60,45 @@ impl<'a, Values: List> Message<'a, Values> {
     #[inline]
     #[track_caller]
     pub fn panic(&self) -> ! {
-        arch::panic(self.arguments, &(self, ()), Location::caller())
+        arch::panic(self.text.0, &(self, ()), Location::caller())
+    }
+}
+
+/// Where a value is not [`Printable`], a call of the methods above finds those of [`Text`].
+impl<'a, Values> core::ops::Deref for Message<'a, Values> {
+    type Target = Text<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Text<'a> {
+        &self.text
+    }
+}
+
+/// A message for `core::fmt` to format.
+#[doc(hidden)]
+pub struct Text<'a>(fmt::Arguments<'a>);
+
+impl Text<'_> {
+    #[inline]
+    pub fn print(&self) {
+        arch::print_text(self.0);
+    }
+
+    #[inline]
+    pub fn print_line(&self) {
+        arch::print_text(format_args!("{}\n", self.0));
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn panic(&self) -> ! {
+        core::panic!("{}", self.0)
     }
 }
 
 impl<Values> fmt::Display for Message<'_, Values> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.arguments.fmt(formatter)
+        self.text.0.fmt(formatter)
     }
 }
 

@@ -4,12 +4,8 @@ use crate::Dim3;
 use crate::abi::value::{self, header};
 use crate::number::{Complex, bf16, f16};
 
-/// A value that a kernel can print: a number, `bool`, `char`, string, pointer or [`Dim3`], or an
+/// A value that the host can format for a kernel: a number, `bool`, `char`, string, pointer or [`Dim3`], or an
 /// array, slice, tuple, `Option` or range of such.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot print `{Self}`",
-    note = "the host formats the values, and knows numbers, strings, arrays, slices, tuples and options; print the fields"
-)]
 pub trait Printable: Encode {}
 
 pub trait Encode {

@@ -1,9 +1,10 @@
 //! Turning what kernels print into text.
 
+mod built;
 mod spec;
 mod value;
 
-pub(crate) use value::text;
+pub(crate) use value::{UNREADABLE, text};
 
 use crate::driver::Driver;
 use crate::panic::templates;

@@ -1,6 +1,10 @@
 //! `std::fmt`'s options, read and applied at run time.
 
 use std::fmt::{Binary, Debug, Display, LowerExp, LowerHex, Octal, UpperExp, UpperHex};
+use wavesmith_device::abi::value::options;
+
+/// `std` panics at a greater width or precision.
+const MAX_COUNT: usize = u16::MAX as usize - 1;
 
 /// What follows the colon in a placeholder.
 #[derive(Clone, Copy, Default)]
@@ -65,8 +69,7 @@ impl<'a> Spec<'a> {
                     None if eat(rest, "*") => argument(None),
                     literal => literal,
                 };
-                // `std` panics at more.
-                count.map(|count| count.min(usize::from(u16::MAX) - 1))
+                count.map(|count| count.min(MAX_COUNT))
             };
             spec.width = count(rest).unwrap_or(0);
             spec.precision = eat(rest, ".").then(|| count(rest)).flatten();
@@ -74,6 +77,23 @@ impl<'a> Spec<'a> {
         let (kind, after) = rest.split_once('}')?;
         *rest = after;
         Some(Self { kind: kind.trim(), ..spec })
+    }
+
+    /// From a word of [`options`], and the letter of a trait.
+    pub(super) fn from_bits(bits: u64, letter: u32) -> Self {
+        let has = |flag| bits & flag != 0;
+        let kinds = ["?", "b", "o", "x", "X", "e", "E"];
+        let alignment = (bits & options::ALIGNMENT) >> options::ALIGNMENT.trailing_zeros();
+        Self {
+            fill: char::from_u32((bits & options::FILL) as u32),
+            align: "<>^".chars().nth(alignment as usize),
+            plus: has(options::PLUS),
+            alternate: has(options::ALTERNATE),
+            zeros: has(options::ZEROS),
+            width: usize::from((bits >> 32) as u16),
+            precision: has(options::PRECISION).then(|| ((bits >> 48) as usize).min(MAX_COUNT)),
+            kind: kinds.into_iter().find(|it| u32::from(it.as_bytes()[0]) == letter).unwrap_or(""),
+        }
     }
 
     pub(super) fn is_debug(&self) -> bool {

@@ -1,22 +1,30 @@
 //! Reading the words of [`wavesmith_device::abi::value`], and formatting them as `std` would.
 
+use super::built::Built;
 use super::spec::{Spec, eat, number};
 use std::fmt;
 use wavesmith_device::abi::value as kind;
 
 /// What stands for words that were cut off, or that an `unsafe` kernel overwrote.
-const UNREADABLE: &str = "…";
+pub(crate) const UNREADABLE: &str = "…";
 /// Deeper than any real value, and shallow enough for the stack.
 const MAX_DEPTH: usize = 64;
 
 /// Gives the text of so many bytes at a device address.
-type Templates<'a> = &'a mut dyn FnMut(u64, u64) -> Option<String>;
+pub(super) type Templates<'a> = &'a mut dyn FnMut(u64, u64) -> Option<String>;
 
-enum Value {
-    Scalar { kind: u16, size: u32, bits: u128 },
+pub(super) enum Value {
+    Scalar {
+        kind: u16,
+        size: u32,
+        bits: u128,
+    },
     Text(String),
     Group(u16, Vec<Value>),
     Message(String, Vec<Value>),
+    /// A value with options of its own.
+    Styled(Spec<'static>, Box<Value>),
+    Built(Built),
     Unreadable,
 }
 
@@ -40,7 +48,7 @@ fn read_many(words: &mut &[u64], count: u32, templates: Templates<'_>, depth: us
     values
 }
 
-fn read(words: &mut &[u64], templates: Templates<'_>, depth: usize) -> Option<Value> {
+pub(super) fn read(words: &mut &[u64], templates: Templates<'_>, depth: usize) -> Option<Value> {
     let header = *words.split_off_first().filter(|_| depth < MAX_DEPTH)?;
     let (kind, size, count) =
         (header as u16, u32::from((header >> 16) as u16), (header >> 32) as u32);
@@ -57,6 +65,15 @@ fn read(words: &mut &[u64], templates: Templates<'_>, depth: usize) -> Option<Va
                 if place[1] == 0 { String::new() } else { templates(place[0], place[1])? };
             Value::Message(template, read_many(words, count, templates, depth))
         }
+        (kind::CONSTANT_TEXT, _) => match (*words.split_off_first()?, count) {
+            (_, 0) => Value::Text(String::new()),
+            (address, len) => Value::Text(templates(address, len.into())?),
+        },
+        (kind::OPTIONS, _) => {
+            let spec = Spec::from_bits(*words.split_off_first()?, count);
+            Value::Styled(spec, Box::new(read(words, templates, depth + 1)?))
+        }
+        (kind::OPEN, _) => Value::Built(Built::read(count, words, templates, depth)?),
         (_, 0) => Value::Group(kind, read_many(words, count, templates, depth)),
         (_, 1..=4) => Value::Scalar { kind, size, bits: count.into() },
         (_, 8 | 16) => {
@@ -95,7 +112,7 @@ fn render(mut template: &str, values: &[Value]) -> String {
 }
 
 impl Value {
-    fn format(&self, spec: Spec<'_>) -> String {
+    pub(super) fn format(&self, spec: Spec<'_>) -> String {
         match self {
             &Self::Scalar { kind, size, bits } => scalar(kind, size, bits, spec),
             Self::Text(text) => spec.quotable(text),
@@ -107,6 +124,8 @@ impl Value {
             }
             Self::Group(..) if spec.alternate => format!("{:#?}", Formatted(self, spec)),
             Self::Group(..) => format!("{:?}", Formatted(self, spec)),
+            Self::Styled(spec, value) => value.format(*spec),
+            Self::Built(built) => built.text(),
             Self::Unreadable => UNREADABLE.into(),
         }
     }
@@ -167,7 +186,7 @@ mod tests {
             let mut words = vec![kind::header(kind::MESSAGE, 3), 0, 1];
             words.extend((0..random.usize(..12)).map(|_| {
                 let count = random.u32(..) >> random.u32(..32);
-                kind::header(random.u16(..16), count) | random.u64(..18) << 16
+                kind::header(random.u16(..21), count) | random.u64(..18) << 16
             }));
             text(&words, &mut |_, _| Some(template.clone()));
         }

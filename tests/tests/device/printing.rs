@@ -4,7 +4,7 @@ use crate::modules;
 use debugging_kernels::many_formats;
 use debugging_kernels::printing::*;
 use wavesmith::{Arch, Grid, Module, Result};
-use wavesmith_tests::kernels::{self, Scratch};
+use wavesmith_tests::kernels;
 
 fn output(module: &Module, launch: impl FnOnce() -> Result<()>) -> String {
     let (result, text) = module.stream().collect_output(launch);
@@ -92,8 +92,7 @@ fn panics_carry_their_values() {
         "no {values}",
         &cut_list,
         "assertion failed: x[i] == 0",
-        "panicked with a message that needs formatting; to see it, use the `panic!`, `assert!` or \
-         `assert_eq!` of `wavesmith_device` there",
+        "assertion `left == right` failed\n  left: 9\n right: 0",
     ];
     for module in modules("debugging") {
         let gpu = module.device();
@@ -120,18 +119,6 @@ fn on_the_host_the_macros_are_ordinary() {
     let payload = std::panic::catch_unwind(|| wavesmith_device::assert_eq!(1, 2, "{:>2}", 3));
     let expected = "assertion `left == right` failed:  3\n  left: 1\n right: 2";
     assert_eq!(payload.unwrap_err().downcast_ref::<String>().unwrap(), expected);
-}
-
-#[test]
-fn a_value_that_cannot_be_printed_does_not_build() {
-    let build = |argument: &str| {
-        let source = format!(
-            "#![no_std]\n#[derive(Debug)] pub struct Own(pub u8);
-             #[wavesmith_device::kernel] pub fn k() {{ wavesmith_device::println!(\"{{:?}}\", {argument}); }}"
-        );
-        Scratch::new(&source).build(Arch::DEFAULT)
-    };
-    assert!(build("Own(1).0").is_ok() && build("Own(1)").is_err());
 }
 
 #[test]

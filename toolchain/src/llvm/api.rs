@@ -39,6 +39,7 @@ functions! {
         fn LLVMBuildLoad2(Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildNot(Ref, Ref, Text) -> Ref;
         fn LLVMBuildPhi(Ref, Ref, Text) -> Ref;
+        fn LLVMBuildIntToPtr(Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildPtrToInt(Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildRet(Ref, Ref) -> Ref;
         fn LLVMBuildStore(Ref, Ref, Ref) -> Ref;

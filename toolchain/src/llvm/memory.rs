@@ -105,6 +105,13 @@ impl<'m> Builder<'m> {
         self.value(llvm!(self.module, LLVMBuildGEP2(self.raw, byte, address, &index, 1, NO_NAME)))
     }
 
+    /// The pointer of this type that has an integer's address.
+    pub fn pointer(&self, address: Value<'m>, ty: Type<'m>) -> Value<'m> {
+        assert!(address.ty().int_bits().is_some() && ty.is_pointer());
+        let (address, ty) = (self.raw(address), self.module.own(ty.module, ty.raw));
+        self.value(llvm!(self.module, LLVMBuildIntToPtr(self.raw, address, ty, NO_NAME)))
+    }
+
     /// A pointer's address, as an integer of so many bits.
     pub fn address(&self, pointer: Value<'m>, bits: u32) -> Value<'m> {
         assert!(pointer.ty().is_pointer());

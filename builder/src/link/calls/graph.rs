@@ -1,5 +1,6 @@
 //! Which function leads to which.
 
+use crate::link::inline::is_meeting_point;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, DfsEvent, Reversed, depth_first_search};
@@ -107,8 +108,6 @@ pub(super) fn mentions(value: Value<'_>) -> Vec<Instruction<'_>> {
     found
 }
 
-/// The intrinsics at which lanes meet: barriers and cross-lane operations.
 pub(super) fn meeting_points(module: &Module) -> impl Iterator<Item = Function<'_>> {
-    let functions = module.functions().into_iter();
-    functions.filter(|it| it.name().starts_with("llvm.") && it.has_attribute("convergent"))
+    module.functions().into_iter().filter(|&it| is_meeting_point(it))
 }

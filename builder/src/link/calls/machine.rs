@@ -21,9 +21,6 @@ pub(super) struct Slot<'m> {
     pub(super) variable: Option<Value<'m>>,
 }
 
-/// A variable's name, size and alignment. It is a global until the functions have been joined.
-pub(super) type Variable = (String, u64, u32);
-
 pub(super) struct Machine<'m> {
     pub(super) module: &'m Module,
     pub(super) arch: Arch,
@@ -40,7 +37,8 @@ pub(super) struct Machine<'m> {
     pub(super) frame: Value<'m>,
     /// The lanes that entered, if the cycle holds a barrier or a cross-lane operation.
     pub(super) lanes: Option<Value<'m>>,
-    pub(super) variables: RefCell<Vec<Variable>>,
+    /// The names of the variables. Each is a global until the functions have been joined.
+    pub(super) variables: RefCell<Vec<String>>,
     states: Cell<u64>,
 }
 
@@ -87,7 +85,7 @@ impl<'m> Machine<'m> {
         let space = stack::pointer_type(self.module, self.arch).address_space().unwrap_or(0);
         let global = self.module.add_storage("wavesmith.variable", ty.bytes(), ty.align(), space);
         global.set_linkage(Linkage::Internal);
-        self.variables.borrow_mut().push((global.value().name(), ty.bytes(), ty.align()));
+        self.variables.borrow_mut().push(global.value().name());
         global.value()
     }
 

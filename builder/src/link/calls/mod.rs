@@ -19,13 +19,23 @@ pub(super) use real::release;
 
 use super::entry::Entry;
 use super::inline;
+use super::messages::Messages;
 use crate::error::Result;
 use wavesmith_object::{Arch, Frame};
 use wavesmith_toolchain::llvm::{Function, Module, Type};
 
 pub(super) fn resolve(module: &mut Module, entries: &[Entry], arch: Arch) -> Result<()> {
+    let messages = Messages::new(module);
     plan::before_pointers(module, false);
     inline::everything(module)?;
+    messages.expand(module)?;
+    if pointers::are_called(module) {
+        // The functions that only pointers lead to can panic too.
+        plan::before_pointers(module, true);
+        inline::everything(module)?;
+        messages.expand(module)?;
+    }
+    messages.finish(module)?;
     if pointers::are_called(module) {
         // Most vtables are constants to the code that uses them, once that is inlined too.
         plan::before_pointers(module, true);

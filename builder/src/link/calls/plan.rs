@@ -54,7 +54,9 @@ fn keep<'m>(module: &'m Module, graph: &Graph<'m>, kept: Vec<Function<'m>>) {
         let is_too_large = size >= LARGE && size.saturating_mul(further) > COPIES_BUDGET;
         let is_cold = || {
             let name = function.name();
-            function.has_option(COLD) || COLD_PATHS.iter().any(|path| name.contains(path))
+            // A panic's message can be followed only where it is inlined.
+            !function.has_attribute("noreturn")
+                && (function.has_option(COLD) || COLD_PATHS.iter().any(|it| name.contains(it)))
         };
         if !bound.contains(&function)
             && (is_too_large || size >= LARGE_IF_COLD && is_cold() && function.calls().len() > 1)

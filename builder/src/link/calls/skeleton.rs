@@ -4,7 +4,7 @@
 //! LLVM's inliner puts the cycle's functions into it, and then the loop can be closed.
 
 use super::frames::{SHARED, discard_marks};
-use super::machine::{Machine, SUSPEND, Variable, WORD};
+use super::machine::{Machine, SUSPEND, WORD};
 use super::plan::inherit_coldness;
 use super::{define, stack};
 use crate::link::calls_to;
@@ -14,7 +14,7 @@ use wavesmith_toolchain::llvm::{Builder, Function, Module, Opcode, Type, Value};
 /// What is left to do after inlining.
 pub(super) struct Open {
     name: String,
-    variables: Vec<Variable>,
+    variables: Vec<String>,
 }
 
 struct Skeleton<'a, 'm> {
@@ -141,11 +141,15 @@ impl Open {
     /// Makes the machine's variables local, and each suspension a state.
     pub(super) fn close(self, module: &Module) {
         let Some(function) = module.function(&self.name) else { return };
-        for global in module.globals() {
-            let name = global.value().name();
-            if let Some((_, bytes, align)) = self.variables.iter().find(|it| it.0 == name) {
-                let local = stack::local(function, module.int_type(8).array(*bytes));
-                global.value().replace_uses(local.aligned_to(*align).value());
+        let globals = module.globals().into_iter().map(|global| global.value());
+        for variable in globals.filter(|it| self.variables.contains(&it.name())) {
+            let accesses = variable.users().into_iter().filter_map(Value::as_instruction);
+            let mut types = accesses.map(|access| match access.opcode() {
+                Opcode::Store => access.operands()[0].ty(),
+                _ => access.value().ty(),
+            });
+            if let Some(ty) = types.next() {
+                variable.replace_uses(stack::local(function, ty).value());
             }
         }
         let mut ends = function.blocks().into_iter().map(|block| block.terminator());

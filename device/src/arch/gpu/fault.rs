@@ -6,6 +6,8 @@ use crate::abi::{Context, Fault, StreamRecord};
 
 pub(super) const RELAXED: u32 = 0;
 pub(super) const DEVICE: u32 = 2;
+/// In place of a fault's kind: there is nothing left to record.
+const RECORDED: u32 = u32::MAX;
 
 #[unsafe(export_name = "__wavesmith_anchor")]
 static ANCHOR: u32 = 0;
@@ -48,7 +50,15 @@ pub(crate) fn stop_if_panicked() {
 
 #[unsafe(export_name = "wavesmith.record_fault")]
 extern "C" fn record_fault(kind: u32, location: u64, first: u64, second: u64) {
-    claim_fault(kind, location, first, second);
+    if kind != RECORDED {
+        claim_fault(kind, location, first, second);
+    }
+}
+
+/// Ends a panic once the stream has a fault.
+#[inline]
+pub(super) fn end_wave() -> ! {
+    link::fault(RECORDED, 0, 0, 0)
 }
 
 /// Records a fault unless the stream has one, and then gives the record.
@@ -84,12 +94,14 @@ pub(super) fn claim_fault(
     }
 }
 
-/// The handler, and stand-ins for the functions of `core` whose messages need formatting: the
+/// The handler, and stand-ins for the functions of `core` that every index and slice can reach: the
 /// link stage uses `wavesmith.replace.PATH` in place of `PATH`. A `#[track_caller]` function takes
 /// the location last.
 #[cfg(feature = "panic-handler")]
 mod handler {
+    use super::super::message;
     use super::{Fault, link};
+    use core::fmt::Arguments;
     use core::panic::{Location, PanicInfo};
 
     fn fail(kind: u32, location: &Location<'_>, first: usize, second: usize) -> ! {
@@ -99,20 +111,16 @@ mod handler {
     #[panic_handler]
     fn panic(info: &PanicInfo<'_>) -> ! {
         match (info.location(), info.message().as_str()) {
-            (Some(location), Some(message)) => with_message(message, location),
-            (Some(location), None) => fail(Fault::PANIC, location, 0, 0),
+            (Some(location), Some(message)) => {
+                fail(Fault::PANIC, location, message.as_ptr() as usize, message.len())
+            }
+            (Some(location), None) => {
+                // SAFETY: a `PanicMessage` is a reference to the arguments, which it gives no one.
+                let message: &Arguments<'_> = unsafe { core::mem::transmute(info.message()) };
+                message::site(*message, location)
+            }
             (None, _) => link::fault(Fault::ABORT, 0, 0, 0),
         }
-    }
-
-    #[unsafe(export_name = "wavesmith.replace.core::option::expect_failed")]
-    fn with_message(message: &str, location: &Location<'_>) -> ! {
-        fail(Fault::PANIC, location, message.as_ptr() as usize, message.len())
-    }
-
-    #[unsafe(export_name = "wavesmith.replace.core::result::unwrap_failed")]
-    fn unwrap_failed(message: &str, _: &dyn core::fmt::Debug, location: &Location<'_>) -> ! {
-        with_message(message, location)
     }
 
     #[unsafe(export_name = "wavesmith.replace.core::panicking::panic_bounds_check")]
@@ -127,5 +135,29 @@ mod handler {
             bound => (Fault::RANGE, bound, len),
         };
         fail(kind, location, first, second)
+    }
+
+    /// `core` slices the text again to word this, and so would make each slicing recursive.
+    #[unsafe(export_name = "wavesmith.replace.core::str::slice_error_fail")]
+    fn bad_text_range(text: &str, start: usize, end: usize, location: &Location<'_>) -> ! {
+        let shown = text.get(..text.floor_char_boundary(256)).unwrap_or_default();
+        let rest = if shown.len() < text.len() { "[...]" } else { "" };
+        let is_inside = start.max(end) <= text.len();
+        let blames_start = start > text.len() || is_inside && !text.is_char_boundary(start);
+        let (which, at) = if blames_start { ("start", start) } else { ("end", end) };
+        let bytes = text.floor_char_boundary(at)..text.ceil_char_boundary(at);
+        let character = text.get(bytes.clone()).and_then(|it| it.chars().next());
+        let fail =
+            |what: Arguments<'_>| message::site(format_args!("{what} `{shown}`{rest}"), location);
+        match character {
+            _ if is_inside && start > end => {
+                fail(format_args!("begin > end ({start} > {end}) when slicing"))
+            }
+            Some(character) => fail(format_args!(
+                "{which} byte index {at} is not a char boundary; it is inside {character:?} \
+                 (bytes {bytes:?}) of"
+            )),
+            None => fail(format_args!("{which} byte index {at} is out of bounds of")),
+        }
     }
 }

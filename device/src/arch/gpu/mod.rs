@@ -8,6 +8,8 @@ mod ids;
 pub(super) mod link;
 mod llvm;
 mod memory;
+#[cfg(feature = "panic-handler")]
+mod message;
 mod print;
 mod record;
 mod statics;

@@ -18,6 +18,10 @@ impl Write for Stdout {
 }
 
 pub(crate) fn print<Values>(text: fmt::Arguments<'_>, _: &Values) {
+    print_text(text);
+}
+
+pub(crate) fn print_text(text: fmt::Arguments<'_>) {
     if Stdout.write_fmt(text).is_ok() {
         // SAFETY: null stands for every stream.
         unsafe { fflush(core::ptr::null_mut()) };

@@ -2,6 +2,7 @@
 
 use crate::{digest, mix};
 use core::fmt::{self, Write};
+use wavesmith_device::{kernel, println, work_item};
 
 cases!(integers, floats, derived, pretty, recursive_type, cut_short);
 
@@ -34,7 +35,7 @@ fn floats(x: u64) -> u64 {
 
 #[derive(Debug)]
 #[allow(dead_code)]
-enum Kind {
+pub enum Kind {
     Plain,
     Pair(i16, char),
     Named { text: &'static str, flag: Option<bool> },
@@ -42,13 +43,13 @@ enum Kind {
 
 #[derive(Debug)]
 #[allow(dead_code)]
-struct Particle {
+pub struct Particle {
     id: u32,
     place: [i8; 2],
     kind: Kind,
 }
 
-fn particle(x: u64) -> Particle {
+pub fn particle(x: u64) -> Particle {
     let kind = match x % 3 {
         0 => Kind::Plain,
         1 => Kind::Pair(x as i16, ['\n', 'ß', '\u{301}'][(x >> 8) as usize % 3]),
@@ -76,4 +77,17 @@ fn recursive_type(x: u64) -> u64 {
 
 fn cut_short(x: u64) -> u64 {
     written::<40>(format_args!("{:?} and {:?}", x % 1000, particle(x).kind))
+}
+
+/// Calls itself, so its message is made in recursive code.
+pub fn descend(x: u64, depth: u32) -> u64 {
+    assert!(depth < 3, "{:?} is at depth {depth}", particle(x));
+    if x % 2 == 0 { x } else { descend(x / 2, depth + 1) ^ descend(x / 4, depth) }
+}
+
+#[kernel(workgroup = 64)]
+pub fn print_any_type(seeds: &[u64]) {
+    if let Some(&x) = seeds.get(work_item::rank()) {
+        println!("{:?} {:>9} {}", particle(x), core::net::Ipv4Addr::from(x as u32), descend(x, 0));
+    }
 }

@@ -33,13 +33,7 @@ fn each_kind_of_panic_has_its_message() -> Outcome {
         (0, 4, 2, "range starts at 4 but ends at 2"),
         (1, 5, 0, "the start is inside"),
         (2, 0, 0, "naïve"),
-        (
-            3,
-            0,
-            0,
-            "panicked with a message that needs formatting; to see it, use the `panic!`, \
-             `assert!` or `assert_eq!` of `wavesmith_device` there",
-        ),
+        (3, 7, 0, "7 is formatted"),
     ] {
         host_kernels::fail(&module, grid, way, start, end, &values, &mut out)?;
         let error = gpu.synchronize().unwrap_err();
