@@ -8,13 +8,13 @@ use wavesmith_toolchain::llvm::{Function, Module};
 
 /// Callees are simplified before they are copied, which keeps the kernels small.
 const PIPELINE: &str = "cgscc(inline<only-mandatory>,\
-    function(dce,sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
+    function(lower-expect,dce,sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
 
 /// Iterator loops are only simple once the test of each `Option` is threaded into the branch that
 /// made it. LLVM will not do that for a GPU, where it could change which lanes meet at a barrier
 /// or a vote, so it is done here for the functions that have none.
 const THREADING_PIPELINE: &str = "cgscc(inline<only-mandatory>,\
-    function(sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading)),\
+    function(lower-expect,sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading)),\
     globaldce";
 
 /// The attribute of a function that stays a real call. What it calls is inlined into it.

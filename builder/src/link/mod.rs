@@ -11,6 +11,7 @@ mod entry;
 mod faults;
 mod inline;
 mod intrinsics;
+mod iterators;
 mod load;
 mod messages;
 mod optimise;
@@ -86,6 +87,7 @@ impl Gathered {
         calls::resolve(module, entries, *arch)?;
         cures.before_optimising(module);
         intrinsics::resolve(module, entries, *arch)?;
+        iterators::simplify(module)?;
         unroll::attach_hints(module);
         if !arch.is_nvidia() {
             atomics::keep_acquired_loads_coherent(module);
