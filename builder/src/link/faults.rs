@@ -71,7 +71,7 @@ fn is_never_reached(block: Block<'_>) -> bool {
 }
 
 /// The blocks from which every way out is a panic.
-fn doomed(kernel: Function<'_>) -> HashSet<Block<'_>> {
+pub(super) fn doomed(kernel: Function<'_>) -> HashSet<Block<'_>> {
     let predecessors = Predecessors::new(kernel);
     let exits = kernel.blocks().into_iter().filter(|block| block.successors().is_empty());
     let (panics, others): (Vec<_>, Vec<_>) =

@@ -8,6 +8,7 @@ mod bare;
 mod calls;
 mod check;
 mod entry;
+mod fast_path;
 mod faults;
 mod inline;
 mod intrinsics;
@@ -103,12 +104,14 @@ impl Gathered {
 impl Optimised {
     pub(crate) fn into_amdgpu(self, cures: Cures) -> Result<Linked> {
         let Self { mut module, entries, arch } = self;
+        fast_path::add(&mut module)?;
         if faults::end_waves(&mut module, arch.wave_size())? {
             intrinsics::resolve(&module, &entries, arch)?;
             module.run_passes(
                 "function(infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg)",
             )?;
         }
+        fast_path::finish(&module);
         cures.after_optimising(&module, arch);
         sync::mark(&mut module)?;
         // Only with every placeholder gone can it tell which ids and hidden arguments are unused.

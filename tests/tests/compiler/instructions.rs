@@ -12,7 +12,9 @@ fn count(code: &[String], start: &str) -> usize {
 fn dot_products_of_bytes_stay_reachable() {
     for &arch in Arch::TESTED {
         let code = disassemble(&kernels::object("workarounds", arch), "dots_beside_blend");
-        assert_eq!(count(&code, "v_dot4"), 2, "{arch}: {code:#?}");
+        // One signed and one unsigned, and as many again if the kernel has a fast path.
+        let counts = ["v_dot4_u32", "v_dot4"].map(|start| count(&code, start));
+        assert!(matches!(counts, [1, 2] | [2, 4]), "{arch}: {code:#?}");
     }
 }
 

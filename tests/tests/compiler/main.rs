@@ -1,6 +1,7 @@
 //! Safe Rust gives the host's answers, although LLVM alone would not: see `docs/compiler.md`.
 
 mod cures;
+mod indices;
 mod instructions;
 mod lines;
 mod literal;

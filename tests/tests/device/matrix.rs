@@ -1,9 +1,9 @@
 //! Fragments against plain loops. The numbers are small integers, so every sum is exact.
 
-use crate::{count_instructions, modules};
+use crate::modules;
 use fastrand::Rng;
 use matrix_kernels::{DEPTH, multiply, rearrange};
-use wavesmith::{Arch, Grid, Module};
+use wavesmith::{Arch, Device, Grid, Module};
 use wavesmith_device::launch::Instantiated;
 use wavesmith_device::matrix::MatrixElement;
 use wavesmith_device::number::{Cast, bf16, f16};
@@ -102,14 +102,22 @@ fn matrix_cores_are_used_at_their_full_depth() {
         (Arch::GFX1100, [6, 6, 0, 0, 6]),
         (Arch::GFX1201, [6, 6, 0, 0, 6]),
     ] {
-        let object = kernels::object("matrix", arch);
-        let prefix = if arch.family().is_cdna() { "v_mfma" } else { "v_wmma" };
-        let counts = ["f16", "bf16", "f32", "f64", "i8"]
-            .map(|name| count_instructions(&object, &format!("multiply_{name}"), prefix));
+        let module = kernels::load("matrix", &Device::simulator(arch).unwrap());
+        let launches: [fn(&Module); 5] = [
+            multiplies::<f16>,
+            multiplies::<bf16>,
+            multiplies::<f32>,
+            multiplies::<f64>,
+            multiplies::<i8>,
+        ];
+        let counts = launches.map(|launch| {
+            launch(&module);
+            module.device().simulation().unwrap().take_counters().instructions.matrix
+        });
         assert_eq!(counts, expected, "{arch}");
         // On RDNA 3, nine factors of `f64` are more registers than a lane has.
         let fits = |name: &str| arch != Arch::GFX1100 || name != "multiply_f64";
-        for kernel in object.kernels().iter().filter(|kernel| fits(&kernel.name)) {
+        for kernel in module.object().kernels().iter().filter(|kernel| fits(&kernel.name)) {
             assert_eq!(kernel.scratch_bytes, 0, "{} on {arch}", kernel.name);
         }
     }

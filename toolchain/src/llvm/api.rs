@@ -42,6 +42,7 @@ functions! {
         fn LLVMBuildIntToPtr(Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildPtrToInt(Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildRet(Ref, Ref) -> Ref;
+        fn LLVMBuildSelect(Ref, Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildStore(Ref, Ref, Ref) -> Ref;
         fn LLVMBuildSwitch(Ref, Ref, Ref, c_uint) -> Ref;
         fn LLVMBuildUnreachable(Ref) -> Ref;
@@ -114,6 +115,7 @@ functions! {
         fn LLVMGetFirstUse(Ref) -> Ref;
         fn LLVMGetFunctionCallConv(Ref) -> c_uint;
         fn LLVMGetGEPSourceElementType(Ref) -> Ref;
+        fn LLVMGetICmpPredicate(Ref) -> c_uint;
         fn LLVMGetIncomingBlock(Ref, c_uint) -> Ref;
         fn LLVMGetInitializer(Ref) -> Ref;
         fn LLVMGetInlineAsm(Ref, *const u8, usize, *const u8, usize, c_int, c_int, c_uint, c_int) -> Ref;
@@ -126,6 +128,7 @@ functions! {
         fn LLVMGetMDKindIDInContext(Ref, *const u8, c_uint) -> c_uint;
         fn LLVMGetMetadata(Ref, c_uint) -> Ref;
         fn LLVMGetModuleDataLayout(Ref) -> Ref;
+        fn LLVMGetNUW(Ref) -> c_int;
         fn LLVMGetNamedFunctionWithLength(Ref, *const u8, usize) -> Ref;
         fn LLVMGetNextBasicBlock(Ref) -> Ref;
         fn LLVMGetNextFunction(Ref) -> Ref;
@@ -147,6 +150,7 @@ functions! {
         fn LLVMGetSuccessor(Ref, c_uint) -> Ref;
         fn LLVMGetSyncScopeID(Ref, *const u8, usize) -> c_uint;
         fn LLVMGetTargetFromTriple(Text, *mut Ref, *mut *mut c_char) -> c_int;
+        fn LLVMGetTypeAttributeValue(Ref) -> Ref;
         fn LLVMGetTypeKind(Ref) -> c_uint;
         fn LLVMGetUser(Ref) -> Ref;
         fn LLVMGetValueName2(Ref, *mut usize) -> *const u8;
@@ -196,6 +200,7 @@ functions! {
         fn LLVMRemoveStringAttributeAtIndex(Ref, c_uint, *const u8, c_uint);
         fn LLVMReplaceAllUsesWith(Ref, Ref);
         fn LLVMRunPasses(Ref, Text, Ref, Ref) -> Ref;
+        fn LLVMRunPassesOnFunction(Ref, Text, Ref, Ref) -> Ref;
         fn LLVMSetAlignment(Ref, c_uint);
         fn LLVMSetAtomicSyncScopeID(Ref, c_uint);
         fn LLVMSetCurrentDebugLocation2(Ref, Ref);

@@ -118,8 +118,14 @@ impl<'m> Builder<'m> {
 
     /// A phi node like `other`, with no values yet.
     pub fn empty_phi(&self, other: Instruction<'m>) -> Instruction<'m> {
-        let ty = self.value(self.raw(other.value())).ty();
-        self.instruction(llvm!(self.module, LLVMBuildPhi(self.raw, ty.raw, NO_NAME)))
+        self.phi(other.value().ty())
+    }
+
+    /// A phi node of a type, with no values yet.
+    pub fn phi(&self, ty: Type<'m>) -> Instruction<'m> {
+        assert!(!ty.is_void());
+        let ty = self.module.own(ty.module, ty.raw);
+        self.instruction(llvm!(self.module, LLVMBuildPhi(self.raw, ty, NO_NAME)))
     }
 
     /// A call.

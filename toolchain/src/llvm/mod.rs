@@ -14,6 +14,7 @@ pub mod flow;
 mod function;
 mod global;
 mod instruction;
+mod integers;
 mod memory;
 mod module;
 mod opcode;

@@ -179,12 +179,29 @@ impl Module {
         self.run_passes_for(pipeline, null_mut())
     }
 
+    /// Runs a pipeline of function passes on just the functions of these names.
+    pub fn run_passes_on(&mut self, names: &[String], pipeline: &str) -> Result<()> {
+        self.verify()?;
+        let functions = names.iter().filter_map(|name| self.function(name));
+        functions.filter(|function| !function.is_declaration()).try_for_each(|function| {
+            self.run_pipeline(pipeline, |pipeline, options| {
+                llvm!(self, LLVMRunPassesOnFunction(function.raw, pipeline, self.machine, options))
+            })
+        })
+    }
+
     fn run_passes_for(&mut self, pipeline: &str, machine: Ref) -> Result<()> {
         self.verify()?;
+        self.run_pipeline(pipeline, |pipeline, options| {
+            llvm!(self, LLVMRunPasses(self.raw, pipeline, machine, options))
+        })
+    }
+
+    fn run_pipeline(&self, pipeline: &str, run: impl Fn(*const c_char, Ref) -> Ref) -> Result<()> {
         let (pipeline, options) = (c_string(pipeline), llvm!(self, LLVMCreatePassBuilderOptions()));
         // Pairs of 16-bit operations become packed instructions this way.
         llvm!(self, LLVMPassBuilderOptionsSetSLPVectorization(options, 1));
-        let error = llvm!(self, LLVMRunPasses(self.raw, pipeline.as_ptr(), machine, options));
+        let error = run(pipeline.as_ptr(), options);
         llvm!(self, LLVMDisposePassBuilderOptions(options));
         if !error.is_null() {
             let message = llvm!(self, LLVMGetErrorMessage(error));

@@ -131,7 +131,7 @@ impl<'m> Uses<'m> {
                     continue;
                 }
                 (None, _) => {
-                    drop(builder.store(operands[0], operands[1]).aligned_to(user.align().min(8)))
+                    builder.store(operands[0], operands[1]).aligned_to(user.align().min(8));
                 }
             }
             user.discard();
