@@ -1,11 +1,13 @@
 //! One build, from the choice of crate to the files written.
 
+use crate::attempts::Built;
 use crate::build_script::BuildScript;
 use crate::codegen::Settings;
 use crate::compile::Inputs;
-use crate::error::{At, Result};
+use crate::error::{At, Error, Result};
 use crate::package::KernelCrate;
 use crate::progress::status;
+use crate::report::{our_fault, warning};
 use crate::rerun::Rerun;
 use crate::{archs, cached, files};
 use std::path::{Path, PathBuf};
@@ -38,6 +40,7 @@ pub struct Builder {
     target_dir: Option<PathBuf>,
     is_literal: bool,
     cures_off: Vec<String>,
+    is_quiet: bool,
 }
 
 /// A code object that a build wrote.
@@ -48,6 +51,15 @@ pub struct Artifact {
     pub path: PathBuf,
     /// Its contents.
     pub object: CodeObject,
+    /// The warnings about its kernels, each starting with a file and a line.
+    pub warnings: Vec<String>,
+}
+
+struct Done {
+    artifacts: Vec<Artifact>,
+    inputs: Inputs,
+    /// To be printed.
+    warnings: Vec<String>,
 }
 
 impl Builder {
@@ -60,6 +72,7 @@ impl Builder {
             target_dir: None,
             is_literal: false,
             cures_off: Vec::new(),
+            is_quiet: false,
         }
     }
 
@@ -104,6 +117,12 @@ impl Builder {
         self
     }
 
+    /// Prints no warnings about kernels. Each [`Artifact`] still has its own.
+    pub fn quiet(mut self) -> Self {
+        self.is_quiet = true;
+        self
+    }
+
     /// Where the code objects go. The default is `OUT_DIR` in a build script, else `target/gpu`.
     pub fn out_dir(mut self, folder: impl Into<PathBuf>) -> Self {
         self.out_dir = Some(folder.into());
@@ -116,7 +135,8 @@ impl Builder {
         self
     }
 
-    /// Builds whatever is out of date. Progress and rustc's diagnostics go to standard error.
+    /// Builds whatever is out of date. Progress and diagnostics go to standard error, but a build
+    /// script's warnings go to cargo.
     pub fn build(self) -> Result<Vec<Artifact>> {
         match &self.source {
             Source::Folder(folder) => {
@@ -125,7 +145,9 @@ impl Builder {
                 let cargo_target = kernels.graph.target_directory.clone().into();
                 let target_dir = self.target_dir.clone().unwrap_or(cargo_target);
                 let out_dir = self.out_dir.clone().unwrap_or(target_dir.join("gpu"));
-                Ok(self.run(&kernels, &archs, &work_folder(&target_dir)?, &out_dir)?.0)
+                let done = self.run(&kernels, &archs, &work_folder(&target_dir)?, &out_dir)?;
+                done.warnings.iter().for_each(|warning| status("Warning", warning));
+                Ok(done.artifacts)
             }
             Source::Dependency(name) => {
                 let (script, build) = (BuildScript::running()?, files::digest(format!("{self:?}")));
@@ -144,7 +166,9 @@ impl Builder {
                 let kernels = find()?;
                 let archs = self.chosen_archs(|note| println!("cargo::warning={note}"))?;
                 let out_dir = self.out_dir.as_deref().unwrap_or(&script.out_dir);
-                let (artifacts, inputs) = self.run(&kernels, &archs, &root, out_dir)?;
+                let Done { artifacts, inputs, warnings } =
+                    self.run(&kernels, &archs, &root, out_dir)?;
+                warnings.iter().for_each(|warning| println!("cargo::warning={warning}"));
                 script.declare_inputs(&inputs);
                 script.embed(name, &build, &kernels, &artifacts)?;
                 Ok(artifacts)
@@ -168,8 +192,9 @@ impl Builder {
                 kernels.package.name
             )
         };
-        let warnings: Vec<_> = left_out.iter().map(warning).collect();
-        let (artifacts, inputs) = self.run(&kernels, &archs, root, &rerun.folder)?;
+        let Done { artifacts, inputs, mut warnings } =
+            self.run(&kernels, &archs, root, &rerun.folder)?;
+        warnings.extend(left_out.iter().map(warning));
         let objects: Vec<_> = artifacts.into_iter().map(|artifact| artifact.path).collect();
         rerun.answer(&objects, &inputs, &warnings, root)
     }
@@ -189,7 +214,7 @@ impl Builder {
         archs: &[Arch],
         root: &Path,
         out_dir: &Path,
-    ) -> Result<(Vec<Artifact>, Inputs)> {
+    ) -> Result<Done> {
         let out_dir = std::path::absolute(out_dir).at(out_dir)?;
         let (name, mut inputs) = (kernels.package.name.as_str(), Inputs::default());
         let is_embedded = matches!(self.source, Source::Dependency(_));
@@ -211,20 +236,29 @@ impl Builder {
                 let thread = thread::Builder::new().stack_size(256 << 20);
                 let link =
                     move || cached::code_object(name, &compiled.libraries, arch, settings, &folder);
-                links.push(thread.spawn_scoped(scope, link).at(root)?);
+                links.push((arch, thread.spawn_scoped(scope, link).at(root)?));
             }
-            let joined = links
-                .into_iter()
-                .map(|link| link.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            joined.collect::<Result<Vec<_>>>()
+            let (mut built, mut errors) = (Vec::new(), Vec::new());
+            for (arch, link) in links {
+                let fault =
+                    |_| Err(Error::Fault { arch, problem: our_fault("the builder panicked") });
+                match link.join().unwrap_or_else(fault) {
+                    Ok(object) => built.push(object),
+                    Err(error) => errors.push(error),
+                }
+            }
+            Error::of_all(errors).map(|()| built)
         })?;
-        let write = |object: CodeObject| {
+        let shown = objects.iter().filter(|_| !self.is_quiet);
+        let warnings = warning::lines(shown.map(|it| (it.object.arch(), &it.warnings[..])));
+        let write = |Built { object, warnings }| {
             let arch = object.arch();
             let path = out_dir.join(format!("{name}.{arch}.{}", arch.extension()));
             files::write(&path, object.bytes())?;
-            Ok(Artifact { path, object })
+            Ok(Artifact { path, object, warnings: warning::lines([(arch, &warnings[..])]) })
         };
-        Ok((objects.into_iter().map(write).collect::<Result<_>>()?, inputs))
+        let artifacts = objects.into_iter().map(write).collect::<Result<_>>()?;
+        Ok(Done { artifacts, inputs, warnings })
     }
 }
 

@@ -1,11 +1,12 @@
 //! From compiled crates to a checked code object, doing no work twice.
 
-use crate::codegen::{self, Settings};
+use crate::attempts::{self, Built};
+use crate::codegen::Settings;
 use crate::error::{At, Error, Result};
 use crate::progress::status;
 use crate::sysroot::Sysroot;
-use crate::{files, link, verify};
-use std::{fs, path::Path};
+use crate::{files, link};
+use std::{fs, io, path::Path};
 use wavesmith_object::{Arch, CodeObject};
 use wavesmith_toolchain::Toolchain;
 
@@ -16,19 +17,25 @@ pub(crate) fn code_object(
     arch: Arch,
     settings: Settings,
     folder: &Path,
-) -> Result<CodeObject> {
+) -> Result<Built> {
     let toolchain = Toolchain::find()?;
     let sysroot = Sysroot::get(toolchain, arch)?;
     let (stamp, path) = (folder.join("inputs"), folder.join("checked.hsaco"));
+    let remarks = folder.join("warnings.json");
     let _lock = files::lock(folder)?;
     let last = fs::read_to_string(&stamp).unwrap_or_default();
-    let cached = || Ok::<_, Error>(CodeObject::parse(&fs::read(&path).at(&path)?)?);
+    let cached = || {
+        let warnings = serde_json::from_slice(&fs::read(&remarks).at(&remarks)?);
+        let warnings = warnings.map_err(io::Error::from).at(&remarks)?;
+        Ok(Built { object: CodeObject::parse(&fs::read(&path).at(&path)?)?, warnings })
+    };
     let method = (env!("SOURCE_HASH"), wavesmith_codegen::SOURCE_HASH, settings);
     let all_code = files::digest((method, &sysroot.path, libraries));
     if last.starts_with(&all_code) {
         return cached();
     }
-    let mut gathered = link::gather(toolchain, &sysroot, libraries, arch)?;
+    let gather = |excluded: &[String]| link::gather(toolchain, &sysroot, libraries, arch, excluded);
+    let mut gathered = gather(&[])?;
     if gathered.is_empty() {
         return Err(Error::NoKernels(name.to_owned()));
     }
@@ -36,15 +43,11 @@ pub(crate) fn code_object(
     let used_code = files::digest((method, gathered.contents()?));
     if !last.ends_with(&used_code) {
         status("Linking", format_args!("{name} for {arch}"));
-        let optimised = gathered.optimise(settings.cures)?;
-        let object = if arch.is_nvidia() {
-            optimised.into_ptx(settings.cures)?
-        } else {
-            codegen::code_object(optimised.into_amdgpu(settings.cures)?, settings, arch, folder)?
-        };
-        verify::code_object(toolchain, &object)?;
+        let Built { object, warnings } =
+            attempts::build(gathered, gather, (arch, settings, folder))?;
         files::write(&stamp, b"")?;
         files::write(&path, object.bytes())?;
+        files::write(&remarks, serde_json::json!(warnings).to_string().as_bytes())?;
     }
     files::write(&stamp, format!("{all_code} {used_code}").as_bytes())?;
     cached()

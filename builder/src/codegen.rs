@@ -1,11 +1,16 @@
-//! Generating AMD machine code, and explaining why that failed.
+//! Generating machine code or PTX.
 
 use crate::error::{Error, Result};
-use crate::link::Linked;
-use std::env;
+use crate::link::{Linked, Optimised};
+use crate::report::{crash, our_fault};
+use crate::sysroot::target;
 use std::path::Path;
+use std::{env, fs};
 use wavesmith_codegen::{Cures, Job, LITERAL_ATTRIBUTE};
-use wavesmith_object::{Arch, CodeObject, Frame};
+use wavesmith_object::{Arch, CodeObject};
+use wavesmith_toolchain::Error::{Aborted, Llvm};
+use wavesmith_toolchain::Toolchain;
+use wavesmith_toolchain::llvm::{Import, Module};
 
 const CURES_OFF: &str = "WAVESMITH_CURES_OFF";
 const VERIFY: &str = "WAVESMITH_VERIFY";
@@ -34,58 +39,35 @@ impl Settings {
 }
 
 pub(crate) fn code_object(
-    Linked { module, kernels, manifest }: Linked,
+    optimised: Optimised,
     Settings { is_literal, cures, keeps_bitcode }: Settings,
     arch: Arch,
     folder: &Path,
 ) -> Result<CodeObject> {
-    for kernel in module.functions().into_iter().filter(|it| is_literal && it.is_kernel()) {
-        kernel.set_option(LITERAL_ATTRIBUTE, Some(""));
-    }
-    let job = Job { module, arch, manifest, cures, keeps_bitcode };
-    job.run(folder).map_err(|error| explain(error.into(), &kernels, arch))
-}
-
-/// Turns what LLVM said as it gave up into the kernel's name and a remedy.
-fn explain(error: Error, kernels: &[String], arch: Arch) -> Error {
-    let Error::Program { output, .. } = &error else { return error };
-    let is_named = |kernel: &&String| {
-        let outermost_frame = format!("{}/{kernel}:0", Frame::LIBRARY_PREFIX);
-        let mentions = [
-            format!("'@{kernel}'"),
-            format!("'{kernel}'"),
-            format!("function {kernel} "),
-            outermost_frame,
-        ];
-        mentions.iter().any(|mention| output.contains(mention))
-    };
-    let Some(kernel) =
-        kernels.iter().find(is_named).or(kernels.first().filter(|_| kernels.len() == 1))
-    else {
-        return error;
-    };
-    let complaint =
-        output.lines().find_map(|line| line.split_once("error: ").or(line.split_once("ERROR: ")));
-    let complaint = complaint.map_or("it crashed", |(_, complaint)| complaint);
-    let problem = if let Some((_, intrinsic)) = complaint.split_once("intrinsic %") {
-        lacking(&format!("`{}`", intrinsic.trim()), arch)
-    } else if complaint.contains("local memory") {
-        let bytes = complaint.split(['(', ')']).nth(1).unwrap_or("too many");
-        crate::verify::too_much_lds(bytes, arch)
-    } else if complaint.contains("stack frame size") {
-        crate::verify::too_much_scratch(complaint.split(['(', ')']).nth(1).unwrap_or("too many"))
+    let input = folder.join(Job::INPUT);
+    // What an earlier build left must not pass for this one's.
+    _ = fs::remove_file(&input);
+    let made = if arch.is_nvidia() {
+        optimised.into_ptx(cures, &input)
     } else {
-        // An instruction is printed with its inlined frames; the kernel's own line is last but one.
-        let place = output.rsplit("@[ ").nth(1).map(|place| format!(", at {}", place.trim()));
-        lacking(&format!("something (LLVM says: {complaint}{})", place.unwrap_or_default()), arch)
+        let Linked { module, manifest } = optimised.into_amdgpu(cures)?;
+        for kernel in module.functions().into_iter().filter(|it| is_literal && it.is_kernel()) {
+            kernel.set_option(LITERAL_ATTRIBUTE, Some(""));
+        }
+        Job { module, arch, manifest, cures, keeps_bitcode }.run(folder).map_err(Error::from)
     };
-    Error::kernel(kernel, arch, problem)
-}
-
-pub(crate) fn lacking(what: &str, arch: Arch) -> String {
-    format!(
-        "it uses {what} that {arch} lacks; use the portable functions of `wavesmith-device`, \
-         or put it behind `#[cfg(wavesmith_family = \"...\")]`"
-    )
-    .replace("` that ", "`, which ")
+    made.or_else(|error| {
+        let output = match &error {
+            Error::Program { output, .. } => output.clone(),
+            Error::Toolchain(Aborted(words) | Llvm(words)) if arch.is_nvidia() => {
+                format!("error: {words}")
+            }
+            _ => return Err(error),
+        };
+        let Ok(bitcode) = fs::read(&input) else { return Err(error) };
+        let mut module = Module::new(Toolchain::find()?, target(arch), arch.name())?;
+        module.link_bitcode(&bitcode, Import::Everything)?;
+        Error::of_all(crash::explain(&output, &module, arch))?;
+        Err(Error::Fault { arch, problem: our_fault(error.to_string().trim()) })
+    })
 }

@@ -24,8 +24,15 @@ pub enum Error {
         /// The architecture being built.
         arch: Arch,
     },
+    /// An `llvm!` declaration does not match what it names. The text shows what would.
+    #[error("{0}")]
+    Declaration(String),
     /// A kernel compiles, but could not run on the GPU.
-    #[error("kernel `{kernel}` cannot be built for {arch}: {problem}")]
+    #[error(
+        "{}kernel `{kernel}` cannot be built for {arch}: {problem}{}",
+        place.as_ref().map_or_else(String::new, |place| format!("{place}: ")),
+        others.iter().map(|other| format!("\n{other}")).collect::<String>()
+    )]
     #[non_exhaustive]
     Kernel {
         /// The kernel's name.
@@ -33,6 +40,19 @@ pub enum Error {
         /// The architecture being built.
         arch: Arch,
         /// The cause and the remedy.
+        problem: String,
+        /// The line that is the cause, or else the kernel's own, as `file:line`.
+        place: Option<String>,
+        /// An error like this one for each other kernel that the build refused.
+        others: Vec<Error>,
+    },
+    /// Wavesmith or LLVM failed, and no one kernel is known to be the cause.
+    #[error("the build for {arch} failed: {problem}")]
+    #[non_exhaustive]
+    Fault {
+        /// The architecture being built.
+        arch: Arch,
+        /// What is known of the cause.
         problem: String,
     },
     /// The crate has no kernel.
@@ -81,7 +101,39 @@ impl From<wavesmith_codegen::Error> for Error {
 
 impl Error {
     pub(crate) fn kernel(kernel: &str, arch: Arch, problem: impl Into<String>) -> Self {
-        Self::Kernel { kernel: kernel.to_owned(), arch, problem: problem.into() }
+        let (kernel, problem) = (kernel.to_owned(), problem.into());
+        Self::Kernel { kernel, arch, problem, place: None, others: Vec::new() }
+    }
+
+    /// Gives a refusal a place, unless it has one.
+    pub(crate) fn at(mut self, line: Option<String>) -> Self {
+        if let Self::Kernel { place: place @ None, .. } = &mut self {
+            *place = line;
+        }
+        self
+    }
+
+    pub(crate) fn kernel_name(&self) -> Option<&String> {
+        if let Self::Kernel { kernel, .. } = self { Some(kernel) } else { None }
+    }
+
+    /// One error for each refused kernel.
+    pub(crate) fn into_parts(mut self) -> Vec<Self> {
+        let rest = match &mut self {
+            Self::Kernel { others, .. } => std::mem::take(others),
+            _ => Vec::new(),
+        };
+        [self].into_iter().chain(rest).collect()
+    }
+
+    /// Fails with the first. If that is a refusal, it holds all the others that are.
+    pub(crate) fn of_all(errors: Vec<Self>) -> Result<()> {
+        let mut parts = errors.into_iter().flat_map(Self::into_parts);
+        let Some(mut first) = parts.next() else { return Ok(()) };
+        if let Self::Kernel { others, .. } = &mut first {
+            others.extend(parts.filter(|part| part.kernel_name().is_some()));
+        }
+        Err(first)
     }
 }
 

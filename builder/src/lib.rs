@@ -17,6 +17,7 @@
 //! | `WAVESMITH_RUST_SRC` | The `library` folder of that compiler's source, likewise |
 
 mod archs;
+mod attempts;
 mod build_script;
 mod builder;
 mod cached;
@@ -29,10 +30,10 @@ mod link;
 mod package;
 mod process;
 mod progress;
+mod report;
 mod rerun;
 mod rust_src;
 mod sysroot;
-mod verify;
 mod workspace;
 
 pub use builder::{Artifact, Builder};

@@ -1,12 +1,12 @@
 //! `inspect`: what a code object's kernels take and use.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use wavesmith_codegen::Listings;
 use wavesmith_object::{CodeObject, Frame, Kernel, Limiter, Occupancy};
-use wavesmith_toolchain::{Disassembler, Toolchain};
 
 #[derive(clap::Args)]
 #[allow(missing_docs)]
@@ -152,26 +152,24 @@ impl Sources {
 }
 
 fn listing(object: &CodeObject, kernel: &Kernel, file: &Path, out: &mut impl Write) -> Result<()> {
-    let disassembler =
-        Disassembler::new(Toolchain::find()?, object.arch().name(), kernel.wave_size)?;
     let folders = vec![std::env::current_dir()?, std::path::absolute(file)?];
     let (mut sources, lines, mut shown) =
         (Sources { folders, texts: HashMap::new() }, object.lines(), None);
-    let symbol = object.image().symbol(&kernel.name);
-    let found =
-        symbol.and_then(|symbol| Some((symbol.address, object.read(symbol.address, symbol.size)?)));
-    let (start, code) =
-        found.with_context(|| format!("the code of `{}` is missing", kernel.name))?;
-    writeln!(out, "{}:", kernel.name)?;
-    for instruction in disassembler.list(code) {
-        let address = start + instruction.offset as u64;
-        let frame = lines.user_frame(address).filter(|frame| frame.line != 0);
-        if let Some(frame) = frame.filter(|frame| shown != Some(frame.to_string())) {
-            writeln!(out, "; {frame}  {}", sources.line(&frame))?;
-            shown = Some(frame.to_string());
+    let routines = Listings::new(object).of(kernel)?;
+    ensure!(!routines.is_empty(), "the code of `{}` is missing", kernel.name);
+    for routine in routines {
+        writeln!(out, "{}:", routine.symbol.name)?;
+        for instruction in &routine.instructions {
+            let address = routine.address(instruction);
+            let frame = lines.user_frame(address).filter(|frame| frame.line != 0);
+            if let Some(frame) = frame.filter(|frame| shown != Some(frame.to_string())) {
+                writeln!(out, "; {frame}  {}", sources.line(&frame))?;
+                shown = Some(frame.to_string());
+            }
+            let text = instruction.text.as_deref().unwrap_or("(not an instruction)");
+            writeln!(out, "  {address:6x}  {text}")?;
         }
-        let text = instruction.text.as_deref().unwrap_or("(not an instruction)");
-        writeln!(out, "  {address:6x}  {text}")?;
+        writeln!(out)?;
     }
-    Ok(writeln!(out)?)
+    Ok(())
 }

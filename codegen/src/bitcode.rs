@@ -26,7 +26,8 @@ pub struct Site {
 }
 
 impl Site {
-    fn of(operation: Instruction<'_>) -> Self {
+    /// That of an instruction, or the default if only libraries have a part in it.
+    pub fn of(operation: Instruction<'_>) -> Self {
         let is_own = |(file, line): &(std::path::PathBuf, u32)| {
             *line != 0 && !file.starts_with(Frame::LIBRARY_PREFIX)
         };

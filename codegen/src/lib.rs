@@ -8,6 +8,7 @@
 mod bitcode;
 mod cures;
 mod error;
+mod listing;
 mod literal;
 mod machine_code;
 pub mod sync;
@@ -16,6 +17,7 @@ mod veil;
 pub use bitcode::{Bitcode, Site};
 pub use cures::{Cure, Cures};
 pub use error::Error;
+pub use listing::{Listings, Routine};
 pub use literal::LITERAL_ATTRIBUTE;
 pub use machine_code::Job;
 

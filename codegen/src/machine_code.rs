@@ -36,6 +36,9 @@ pub struct Job {
 }
 
 impl Job {
+    /// The file in the folder that holds what LLVM was given.
+    pub const INPUT: &str = "kernels.bc";
+
     /// Makes the code object, leaving intermediate files in `folder`.
     pub fn run(self, folder: &Path) -> Result<CodeObject> {
         let Self { mut module, arch, mut manifest, cures, keeps_bitcode } = self;
@@ -45,12 +48,14 @@ impl Job {
         veil::lift_in_whole_wave_mode(&module);
 
         let folder = Folder(folder);
-        folder.write("kernels.bc", &module.to_bitcode()?)?;
+        folder.write(Self::INPUT, &module.to_bitcode()?)?;
         let mut arguments = Vec::from(
-            ["-flavor", "gnu", "-shared", "--no-undefined", "kernels.bc", "-o", OBJECT]
+            ["-flavor", "gnu", "-shared", "--no-undefined", Self::INPUT, "-o", OBJECT]
                 .map(String::from),
         );
-        arguments.extend(["--lto-newpm-passes=verify", "--lto-CGO3"].map(String::from));
+        arguments.extend(
+            ["--lto-newpm-passes=verify", "--lto-CGO3", "--error-limit=0"].map(String::from),
+        );
         arguments.push(format!("-plugin-opt=mcpu={arch}"));
         let options = LLVM_OPTIONS.into_iter().chain(cures.llvm_options(arch));
         arguments.extend(options.flat_map(|option| ["-mllvm", option]).map(String::from));

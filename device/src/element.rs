@@ -5,7 +5,7 @@ use bytemuck::{NoUninit, Zeroable};
 /// It has no padding, holds no references, and may be all zeros.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored in GPU memory",
-    note = "give it `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"
+    note = "give it `#[repr(C)]` and `#[derive(Clone, Copy, Pod, Zeroable)]`"
 )]
 pub trait Element: NoUninit + Zeroable + Send + Sync {}
 

@@ -27,8 +27,18 @@ pub fn lds_slots<T: Pod>(allocate: impl FnOnce() -> *mut u8, len: usize) -> *con
 
 #[inline(always)]
 pub fn declare_stack<const BYTES: usize>() {
-    const { assert!(BYTES <= 16 << 10, "a work-item has at most 16384 bytes of scratch for `stack`") };
     arch::stack(BYTES);
+}
+
+/// Called in a constant, so that `cargo check` refuses too, and points at the attribute.
+#[track_caller]
+pub const fn check_stack(bytes: usize) {
+    assert!(bytes <= 16 << 10, "a work-item has at most 16384 bytes of scratch for `stack`");
+}
+
+#[inline(always)]
+pub fn allow<const WARNING: u32>() {
+    arch::allow(WARNING);
 }
 
 pub trait Pair {

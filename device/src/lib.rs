@@ -31,6 +31,7 @@ extern crate self as wavesmith_device;
 
 pub mod abi;
 mod arch;
+pub mod bytemuck;
 mod dim;
 mod element;
 pub mod grid;
@@ -56,7 +57,6 @@ pub mod workgroup;
 pub mod __expansion;
 
 pub use arch::{WAVE_SIZE, raw};
-pub use bytemuck;
 pub use dim::Dim3;
 pub use element::Element;
 pub use number::{Complex, bf16, f16};
@@ -66,6 +66,7 @@ pub use {num_complex, num_traits};
 
 /// What most kernels use.
 pub mod prelude {
+    pub use crate::bytemuck::{Pod, Zeroable};
     pub use crate::lds::Lds;
     pub use crate::memory::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
     pub use crate::memory::{Atomic, Scope, Slot, Wide};
@@ -74,5 +75,4 @@ pub mod prelude {
     pub use crate::view::Disjoint;
     pub use crate::{Element, WAVE_SIZE, grid, kernel, work_item, workgroup};
     pub use crate::{lds, op, wave};
-    pub use bytemuck::Pod;
 }

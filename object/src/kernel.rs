@@ -46,6 +46,9 @@ pub struct Kernel {
     /// Accumulation registers per lane.
     #[serde(rename = ".agpr_count", default)]
     pub agprs: u32,
+    /// The vector registers that did not fit, and are kept elsewhere for a while.
+    #[serde(rename = ".vgpr_spill_count", default)]
+    pub spilled_vgprs: u32,
     /// The most work-items that a workgroup may have.
     #[serde(rename = ".max_flat_workgroup_size")]
     pub max_workgroup_size: u32,

@@ -28,6 +28,12 @@ impl Frame {
         })
     }
 
+    /// Whether it is a known line of the author's own code.
+    #[doc(hidden)]
+    pub fn is_own(&self) -> bool {
+        self.line != 0 && !self.is_library()
+    }
+
     fn is_library(&self) -> bool {
         self.file.starts_with(Self::LIBRARY_PREFIX) || self.file.starts_with("/usr/")
     }
@@ -66,7 +72,7 @@ impl<'a> Lines<'a> {
     /// The position to show a user: the innermost one in their own code.
     pub fn user_frame(&self, address: u64) -> Option<Frame> {
         let frames = self.frames(address);
-        let own = frames.iter().find(|frame| frame.line != 0 && !frame.is_library());
+        let own = frames.iter().find(|frame| frame.is_own());
         own.or(frames.last()).cloned()
     }
 

@@ -171,6 +171,7 @@ fn kernel(head: &[&str], body: &[&str], module_lds: &HashMap<&str, u32>) -> Opti
         sgprs: 0,
         vgprs: 0,
         agprs: 0,
+        spilled_vgprs: 0,
         max_workgroup_size: largest.into_iter().fold(1, u32::saturating_mul),
         required_workgroup_size,
         descriptor: Descriptor::default(),

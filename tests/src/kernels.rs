@@ -18,7 +18,7 @@ pub fn artifact(folder: &str, arch: Arch) -> Artifact {
     type Slot = Arc<OnceLock<Result<Artifact, String>>>;
     static BUILT: Mutex<BTreeMap<String, Slot>> = Mutex::new(BTreeMap::new());
     let slot = BUILT.lock().unwrap().entry(format!("{folder} {arch}")).or_default().clone();
-    let build = || Builder::for_crate(repository(folder)).archs([arch]).build();
+    let build = || Builder::for_crate(repository(folder)).archs([arch]).quiet().build();
     let built =
         slot.get_or_init(|| build().map(|mut all| all.remove(0)).map_err(|e| e.to_string()));
     built.clone().unwrap_or_else(|error| panic!("{error}"))
@@ -95,7 +95,11 @@ impl Scratch {
 
     /// Its builder, which shares compiled dependencies with every other test.
     pub fn builder(&self, arch: Arch) -> Builder {
-        Builder::for_crate(self.path()).target_dir(target_dir()).out_dir(self.path()).archs([arch])
+        Builder::for_crate(self.path())
+            .target_dir(target_dir())
+            .out_dir(self.path())
+            .archs([arch])
+            .quiet()
     }
 
     /// Builds it.

@@ -28,6 +28,9 @@ pub enum Error {
     /// LLVM refused its input.
     #[error("LLVM: {0}")]
     Llvm(String),
+    /// LLVM aborted or crashed, with these last words.
+    #[error("LLVM gave up: {0}")]
+    Aborted(String),
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;

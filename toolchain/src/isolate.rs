@@ -14,7 +14,9 @@ pub(crate) unsafe fn run(work: &mut dyn FnMut()) -> bool {
     use std::mem::MaybeUninit;
     use std::ptr::null_mut;
 
-    const STACK_BYTES: usize = 1 << 20;
+    /// LLVM recurses deeply on long functions. Only the pages that it touches cost anything.
+    const STACK_BYTES: usize = 256 << 20;
+    const GUARD_BYTES: usize = 1 << 20;
     const CRASHES: [c_int; 6] =
         [libc::SIGILL, libc::SIGSEGV, libc::SIGBUS, libc::SIGTRAP, libc::SIGFPE, libc::SIGABRT];
 
@@ -33,6 +35,7 @@ pub(crate) unsafe fn run(work: &mut dyn FnMut()) -> bool {
         // SAFETY: the job's owner sleeps until the child ends. The child has signal settings of
         // its own, and the set is filled before use.
         let job = unsafe {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
             let mut blocked = MaybeUninit::uninit();
             libc::sigfillset(blocked.as_mut_ptr());
             for signal in CRASHES {
@@ -50,15 +53,23 @@ pub(crate) unsafe fn run(work: &mut dyn FnMut()) -> bool {
     }
 
     let mut job = Job { work, started: false, finished: false };
-    let mut stack = Box::<[u128]>::new_uninit_slice(STACK_BYTES / 16);
-    // SAFETY: the stack is aligned and outlives the child, which has ended when `clone` returns.
-    // With no exit signal, the child is invisible to the program's own `wait` and SIGCHLD handler.
+    // SAFETY: the stack is a new mapping and outlives the child, which has ended when `clone`
+    // returns. With no exit signal, the child is invisible to the program's own `wait` and SIGCHLD
+    // handler.
     unsafe {
-        let (top, flags) =
-            (stack.as_mut_ptr_range().end.cast(), libc::CLONE_VM | libc::CLONE_VFORK);
-        let id = libc::clone(child, top, flags, (&raw mut job).cast());
-        let interrupted = || std::io::Error::last_os_error().raw_os_error() == Some(libc::EINTR);
-        while id > 0 && libc::waitpid(id, null_mut(), libc::__WALL) < 0 && interrupted() {}
+        let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_STACK;
+        let stack =
+            libc::mmap(null_mut(), STACK_BYTES, libc::PROT_READ | libc::PROT_WRITE, kind, -1, 0);
+        if stack != libc::MAP_FAILED {
+            libc::mprotect(stack, GUARD_BYTES, libc::PROT_NONE);
+            // A copy of the open files would keep other threads' locks and pipes open.
+            let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_FILES;
+            let id = libc::clone(child, stack.byte_add(STACK_BYTES), flags, (&raw mut job).cast());
+            let interrupted =
+                || std::io::Error::last_os_error().raw_os_error() == Some(libc::EINTR);
+            while id > 0 && libc::waitpid(id, null_mut(), libc::__WALL) < 0 && interrupted() {}
+            libc::munmap(stack, STACK_BYTES);
+        }
     }
     if !job.started {
         (job.work)();

@@ -86,7 +86,7 @@ impl Pack {
         let wanted = SUITES.iter().flat_map(|suite| suite.kernels).map(|&name| (name, arch));
         for (name, arch) in wanted.chain([("host", other)]) {
             let builder = Builder::for_crate(root().join("tests/kernels").join(name));
-            for artifact in builder.archs([arch]).build()? {
+            for artifact in builder.archs([arch]).quiet().build()? {
                 fs::copy(artifact.path, out.join(format!("objects/{name}.{arch}")))?;
             }
         }

@@ -2,6 +2,7 @@
 
 use super::{calls_to, ptx};
 use crate::error::{Error, Result};
+use crate::report::place_of;
 use wavesmith_object::Arch;
 use wavesmith_toolchain::llvm::{
     AtomicOperation as Op, Builder, Instruction, MemoryModel, Module, Value,
@@ -62,6 +63,7 @@ pub(super) fn lower(module: &Module, arch: Arch) -> Result<()> {
                 arch,
                 "it picks an atomic operation at run time; call each in its own branch",
             )
+            .at(place_of(call))
         })?;
         call.replace_with(old);
     }

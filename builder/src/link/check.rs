@@ -1,38 +1,33 @@
 //! Refusing optimised kernels that still need something that a GPU cannot give them.
 
 use super::entry::Entry;
+use super::inline::STAYS_A_CALL;
 use super::{demangled, faults, ptx};
-use crate::codegen::lacking;
 use crate::error::{Error, Result};
-use crate::verify::DYNAMIC_STACK;
+use crate::report::{lacking, our_fault, place_of};
 use std::collections::{HashMap, HashSet};
 use wavesmith_object::Arch;
 use wavesmith_toolchain::llvm::{Function, Instruction, Module, Value};
-
-/// The string attribute of a function that stays a real call.
-const CALL_ATTRIBUTE: &str = "wavesmith-call";
 
 pub(super) fn calls(module: &Module, entries: &[Entry], arch: Arch) -> Result<()> {
     let missing = module.globals().into_iter().filter(|global| global.is_declaration());
     let missing = missing.map(|global| global.value()).filter(|it| it.name() != ptx::DYNAMIC_LDS);
     let missing: HashMap<_, _> = missing
-        .flat_map(|global| functions_using(global).into_iter().map(move |user| (user, global)))
+        .flat_map(|global| uses(global).into_iter().map(move |user| (user, global)))
         .collect();
-    for entry in entries {
-        for function in module.function(&entry.name).into_iter().flat_map(with_callees) {
-            let problem = function.instructions().find_map(|call| call_problem(call, entry, arch));
-            if let Some(problem) =
-                problem.or(missing.get(&function).map(|it| undefined(&it.name())))
-            {
-                return Err(Error::kernel(&entry.name, arch, problem));
-            }
-        }
-    }
-    Ok(())
+    let refusal = |entry: &Entry| {
+        let functions = with_callees(module.function(&entry.name)?).into_iter();
+        functions.flat_map(Function::instructions).find_map(|instruction| {
+            let problem = call_problem(instruction, entry, arch)
+                .or_else(|| missing.get(&instruction).map(|it| undefined(&it.name())))?;
+            Some(Error::kernel(&entry.name, arch, problem).at(place_of(instruction)))
+        })
+    };
+    Error::of_all(entries.iter().filter_map(refusal).collect())
 }
 
 /// A kernel, and the functions that it reaches by real calls.
-fn with_callees(kernel: Function<'_>) -> Vec<Function<'_>> {
+pub(crate) fn with_callees(kernel: Function<'_>) -> Vec<Function<'_>> {
     let (mut found, mut seen, mut done) = (vec![kernel], HashSet::from([kernel]), 0);
     while let Some(&function) = found.get(done) {
         let callees = function.instructions().filter_map(Instruction::called_function);
@@ -43,16 +38,16 @@ fn with_callees(kernel: Function<'_>) -> Vec<Function<'_>> {
 }
 
 fn is_real_call(callee: Function<'_>) -> bool {
-    !callee.is_declaration() && callee.has_option(CALL_ATTRIBUTE)
+    !callee.is_declaration() && callee.has_option(STAYS_A_CALL)
 }
 
-fn functions_using(value: Value<'_>) -> Vec<Function<'_>> {
-    let functions = value.users().into_iter().flat_map(|user| match user.as_instruction() {
-        Some(instruction) => vec![instruction.block().function()],
+fn uses(value: Value<'_>) -> Vec<Instruction<'_>> {
+    let instructions = value.users().into_iter().flat_map(|user| match user.as_instruction() {
+        Some(instruction) => vec![instruction],
         None if user.as_global().is_some() => Vec::new(),
-        None => functions_using(user),
+        None => uses(user),
     });
-    functions.collect()
+    instructions.collect()
 }
 
 fn call_problem(call: Instruction<'_>, entry: &Entry, arch: Arch) -> Option<String> {
@@ -61,10 +56,7 @@ fn call_problem(call: Instruction<'_>, entry: &Entry, arch: Arch) -> Option<Stri
         return None;
     }
     if !callee.as_function().is_some_and(|function| function.is_declaration()) {
-        return Some(match demangled(&callee.name()) {
-            name if callee.as_function().is_some() => format!("{DYNAMIC_STACK} (see `{name}`)"),
-            _ => DYNAMIC_STACK.to_owned(),
-        });
+        return Some(our_fault(&format!("a call is left over (`{}`)", demangled(&callee.name()))));
     }
     match callee.name().as_str() {
         name if name.starts_with("llvm.amdgcn.") && arch.is_nvidia() => {
@@ -85,6 +77,9 @@ fn call_problem(call: Instruction<'_>, entry: &Entry, arch: Arch) -> Option<Stri
                 )
                 .into(),
             )
+        }
+        name if name.starts_with("wavesmith.") => {
+            Some(our_fault(&format!("`{name}` is left over")))
         }
         name => Some(undefined(name)),
     }

@@ -4,7 +4,8 @@ use super::entry::Entry;
 use super::inline::STAYS_A_CALL;
 use super::{atomics, calls_to, faults};
 use crate::error::Result;
-use std::collections::HashMap;
+use crate::report::warning::Lint;
+use std::collections::{BTreeSet, HashMap};
 use wavesmith_object::Arch;
 use wavesmith_toolchain::llvm::{Builder, Function, Instruction, Module, Value};
 
@@ -47,6 +48,16 @@ pub(super) fn resolve(module: &Module, entries: &[Entry], arch: Arch) -> Result<
     }
     resolve_in_real_calls(module);
     atomics::lower(module, arch)
+}
+
+/// The warnings that each kernel has silenced.
+pub(super) fn take_allowances(module: &Module) -> BTreeSet<(String, Lint)> {
+    let allowance = |call: Instruction<'_>| {
+        call.discard();
+        let lint = Lint::ALL.get(call.operands()[0].as_int()? as usize)?;
+        Some((call.block().function().name(), *lint))
+    };
+    calls_to(module, "wavesmith.allow").into_iter().filter_map(allowance).collect()
 }
 
 /// A function that stays a call may serve any kernel, so it knows no launch bounds.

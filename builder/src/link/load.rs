@@ -1,12 +1,12 @@
 //! Linking the crates' bitcode into one module.
 
-use super::demangled;
+use super::{declarations, demangled};
 use crate::error::{At, Error, Result};
 use crate::sysroot::Sysroot;
 use object::read::archive::ArchiveFile;
 use std::collections::HashMap;
 use std::fs;
-use wavesmith_toolchain::llvm::{Import, Module};
+use wavesmith_toolchain::llvm::{Function, Import, Module};
 
 fn link_rlib(module: &mut Module, rlib: &[u8], import: Import) -> Result<()> {
     let damaged = |cause| Error::Setup(format!("an rlib is damaged ({cause}); run `cargo clean`"));
@@ -19,17 +19,24 @@ fn link_rlib(module: &mut Module, rlib: &[u8], import: Import) -> Result<()> {
     Ok(())
 }
 
-/// Links the crates, and the IR that they carry as text.
-pub(super) fn crates(module: &mut Module, libraries: &[Vec<u8>]) -> Result<()> {
+/// Links the crates, and the IR that they carry as text. `empty` is a module to try things in.
+pub(super) fn crates(module: &mut Module, libraries: &[Vec<u8>], empty: &mut Module) -> Result<()> {
     for library in libraries {
         link_rlib(module, library, Import::Everything)?;
     }
     let carriers =
         module.globals().into_iter().filter(|g| g.value().name().starts_with("wavesmith.ir."));
-    for text in carriers.filter_map(|global| global.bytes()).collect::<Vec<_>>() {
-        module.link_text(&String::from_utf8_lossy(&text))?;
+    let texts = Vec::from_iter(carriers.filter_map(|global| global.bytes()));
+    let declared = module.functions().into_iter().filter(|it| it.is_declaration());
+    let mut written_in_ir = Vec::from_iter(declared.map(Function::name));
+    for text in texts {
+        module.link_text(&String::from_utf8_lossy(&text)).map_err(|error| match error {
+            wavesmith_toolchain::Error::Llvm(said) => declarations::explain_text(&said, empty),
+            other => other.into(),
+        })?;
     }
-    Ok(())
+    written_in_ir.retain(|name| module.function(name).is_some_and(|it| !it.is_declaration()));
+    declarations::check(module, &written_in_ir)
 }
 
 /// Links what is needed of `core`, and puts the device crate's stand-ins in their places.

@@ -7,6 +7,7 @@ mod atomics;
 mod bare;
 mod calls;
 mod check;
+mod declarations;
 mod entry;
 mod fast_path;
 mod faults;
@@ -23,8 +24,12 @@ mod sync;
 mod unroll;
 mod wide_casts;
 
+pub(crate) use check::with_callees;
+
 use crate::error::Result;
+use crate::report::warning::{Lint, Warning};
 use crate::sysroot::{Sysroot, target};
+use std::collections::{BTreeSet, HashMap};
 use wavesmith_codegen::Cures;
 use wavesmith_object::{Arch, Manifest};
 use wavesmith_toolchain::Toolchain;
@@ -39,7 +44,6 @@ const MODULE_FLAGS: &str = r#"
 
 pub(crate) struct Linked {
     pub(crate) module: Module,
-    pub(crate) kernels: Vec<String>,
     pub(crate) manifest: Manifest,
 }
 
@@ -48,31 +52,56 @@ pub(crate) struct Optimised {
     module: Module,
     entries: Vec<entry::Entry>,
     arch: Arch,
+    notes: Notes,
+}
+
+/// What there is to tell the author so far.
+#[derive(Default)]
+pub(crate) struct Notes {
+    pub(crate) warnings: Vec<Warning>,
+    /// What each kernel has silenced.
+    pub(crate) allowed: BTreeSet<(String, Lint)>,
 }
 
 /// The kernels and just what they use, not yet optimised.
 pub(crate) struct Gathered(Optimised);
 
+/// Leaves out the kernels of the `excluded` names.
 pub(crate) fn gather(
     toolchain: &Toolchain,
     sysroot: &Sysroot,
     libraries: &[Vec<u8>],
     arch: Arch,
+    excluded: &[String],
 ) -> Result<Gathered> {
-    let mut module = Module::new(toolchain, target(arch), arch.name())?;
-    load::crates(&mut module, libraries)?;
+    let empty = || Module::new(toolchain, target(arch), arch.name());
+    let mut module = empty()?;
+    load::crates(&mut module, libraries, &mut empty()?)?;
     let mut entries = signature::entries(&module)?;
     entries.extend(bare::entries(&module));
+    entries.retain(|entry| !excluded.contains(&entry.name));
     module.link_text(&entry::kernels(&entries, arch))?;
     load::sysroot(&mut module, sysroot)?;
-    prepare::prepare(&mut module, arch)?;
+    if let Err(error) = prepare::prepare(&mut module, arch) {
+        declarations::explain(&module, &mut empty()?)?;
+        return Err(error);
+    }
     wide_casts::lower(&mut module)?;
-    Ok(Gathered(Optimised { module, entries, arch }))
+    Ok(Gathered(Optimised { module, entries, arch, notes: Notes::default() }))
 }
 
 impl Gathered {
     pub(crate) fn is_empty(&self) -> bool {
         self.0.entries.is_empty()
+    }
+
+    /// The line of each kernel, as `file:line`.
+    pub(crate) fn places(&self) -> HashMap<String, String> {
+        let place = |entry: &entry::Entry| {
+            let (file, line) = self.0.module.function(&entry.body)?.position()?;
+            Some((entry.name.clone(), format!("{}:{line}", file.display())))
+        };
+        self.0.entries.iter().filter_map(place).collect()
     }
 
     /// All that the code object is made from.
@@ -83,17 +112,19 @@ impl Gathered {
     }
 
     pub(crate) fn optimise(mut self, cures: Cures) -> Result<Optimised> {
-        let Optimised { module, entries, arch } = &mut self.0;
+        let Optimised { module, entries, arch, notes } = &mut self.0;
         cures.before_inlining(module, *arch);
         calls::resolve(module, entries, *arch)?;
         cures.before_optimising(module);
         intrinsics::resolve(module, entries, *arch)?;
         iterators::simplify(module)?;
-        unroll::attach_hints(module);
+        notes.allowed = intrinsics::take_allowances(module);
+        let requests = unroll::attach_hints(module);
         if !arch.is_nvidia() {
             atomics::keep_acquired_loads_coherent(module);
         }
         optimise::run(module)?;
+        notes.warnings = requests.unmet(module);
         calls::release(module);
         messages::copy_arrays(module)?;
         check::calls(module, entries, *arch)?;
@@ -102,8 +133,12 @@ impl Gathered {
 }
 
 impl Optimised {
+    pub(crate) fn take_notes(&mut self) -> Notes {
+        std::mem::take(&mut self.notes)
+    }
+
     pub(crate) fn into_amdgpu(self, cures: Cures) -> Result<Linked> {
-        let Self { mut module, entries, arch } = self;
+        let Self { mut module, entries, arch, .. } = self;
         fast_path::add(&mut module)?;
         if faults::end_waves(&mut module, arch.wave_size())? {
             intrinsics::resolve(&module, &entries, arch)?;
@@ -116,9 +151,8 @@ impl Optimised {
         sync::mark(&mut module)?;
         // Only with every placeholder gone can it tell which ids and hidden arguments are unused.
         module.run_passes("globaldce,amdgpu-attributor")?;
-        let kernels = entries.iter().map(|entry| entry.name.clone()).collect();
         let signatures = entries.into_iter().filter_map(|entry| entry.signature).collect();
-        Ok(Linked { module, kernels, manifest: Manifest::new(signatures, Vec::new()) })
+        Ok(Linked { module, manifest: Manifest::new(signatures, Vec::new()) })
     }
 }
 

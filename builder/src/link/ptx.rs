@@ -4,6 +4,8 @@ use super::atomics::{ACQUIRE, RELEASE, SEQUENTIALLY_CONSISTENT};
 use super::entry::{Bounds, Entry};
 use super::{Optimised, calls_to, faults, intrinsics};
 use crate::error::{Error, Result};
+use crate::files;
+use std::path::Path;
 use wavesmith_codegen::Cures;
 use wavesmith_object::{Arch, CodeObject, Manifest};
 use wavesmith_toolchain::llvm::{Builder, Linkage, MemoryModel, Module, Opcode};
@@ -31,8 +33,9 @@ pub(super) fn bounds(bounds: &Bounds) -> String {
 }
 
 impl Optimised {
-    pub(crate) fn into_ptx(self, cures: Cures) -> Result<CodeObject> {
-        let Self { mut module, entries, arch } = self;
+    /// Leaves what it gives LLVM in the file `input`.
+    pub(crate) fn into_ptx(self, cures: Cures, input: &Path) -> Result<CodeObject> {
+        let Self { mut module, entries, arch, .. } = self;
         check_names(&entries, arch)?;
         end_lanes(&mut module)?;
         intrinsics::resolve(&module, &entries, arch)?;
@@ -49,6 +52,7 @@ impl Optimised {
         }
         let signatures = entries.into_iter().filter_map(|entry| entry.signature).collect();
         let comment = Manifest::new(signatures, Vec::new()).to_ptx_comment();
+        files::write(input, &module.to_bitcode()?)?;
         // Ending on a brace, the file cannot lose a byte unnoticed.
         let ptx = [comment.as_bytes(), module.into_assembly()?.trim_ascii_end()].concat();
         Ok(CodeObject::parse(&ptx)?)
@@ -69,10 +73,9 @@ pub(super) fn make_remainders_exact(module: &Module) {
 
 fn check_names(entries: &[Entry], arch: Arch) -> Result<()> {
     let is_plain = |name: &str| name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
-    entries.iter().find(|entry| !is_plain(&entry.name)).map_or(Ok(()), |entry| {
-        let problem = "PTX takes only ASCII letters, digits and `_` in a name; rename it";
-        Err(Error::kernel(&entry.name, arch, problem))
-    })
+    let problem = "PTX takes only ASCII letters, digits and `_` in a name; rename it";
+    let refused = entries.iter().filter(|entry| !is_plain(&entry.name));
+    Error::of_all(refused.map(|entry| Error::kernel(&entry.name, arch, problem)).collect())
 }
 
 /// Makes each panic record itself and end its lane. No barrier or shuffle waits for such a lane.

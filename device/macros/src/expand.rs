@@ -185,7 +185,7 @@ impl Kernel<'_> {
         let raws: Vec<_> =
             (0..count).map(|i| format_ident!("raw_{i}", span = Span::mixed_site())).collect();
         let literal = self.options.literal.then(|| quote!(#device::tuning::literal();));
-        let stack = self.options.stack.iter();
+        let (stack, allowed) = (self.options.stack.as_slice(), &self.options.allowed);
         let (types, probes) = self.types(&symbol, arguments, &markers);
         let sizes = self.options.sizes.as_ref().map_or_else(|| quote!(&[]), |sizes| quote!(#sizes));
         let exports = quote! {
@@ -201,6 +201,7 @@ impl Kernel<'_> {
                 #[allow(clippy::too_many_arguments)]
                 unsafe fn __entry(#(#raws: &<#markers as #device::launch::Parameter>::Raw),*) {
                     #literal
+                    #(#device::__expansion::allow::<#allowed>();)*
                     #(#device::__expansion::declare_stack::<{ #stack }>();)*
                     // SAFETY: the launch function made the arguments, and took on any contract.
                     #[allow(unused_unsafe)]
@@ -219,6 +220,7 @@ impl Kernel<'_> {
             const _: () = {
                 #(#aliases)*
                 #projections
+                #(const _: () = #device::__expansion::check_stack(#stack);)*
                 const __LAYOUTS: [#device::__expansion::Layout; #count] =
                     [#(#device::__expansion::layout::<#markers>()),*];
                 const __TYPES: &[#device::launch::Held] = #types;

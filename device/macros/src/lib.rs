@@ -6,6 +6,7 @@ mod features;
 mod fields;
 mod message;
 mod options;
+mod plain_data;
 mod projection;
 mod signature;
 
@@ -41,6 +42,7 @@ use proc_macro::TokenStream;
 /// | `max_workgroup = N` | The launch chooses any shape of at most `N` work-items. The default is `max_workgroup = 256`. |
 /// | `waves_per_eu = LEAST` or `(LEAST, MOST)` | Limits registers so that this many waves fit on a SIMD. |
 /// | `literal`, or `literal = true` | Asks for a literal build, as `tuning::literal()` does: every operation is compiled on its own. It is slower, and for AMD GPUs only. |
+/// | `allow(scratch_in_loop, failed_unroll)` | Silences either or both of the builder's warnings for this kernel. |
 /// | `T = [f32, f64]` | The instances of a generic parameter: types, or values of a `const N: usize`. Several lists give every combination. Each is named like `fill_f32` in the code object. |
 /// | `crate = PATH` | Where `wavesmith_device` is, for use in macros. |
 #[proc_macro_attribute]
@@ -53,6 +55,26 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
         expand::kernel(&options, &function)
     });
     expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Implements `bytemuck::Pod` for a `#[repr(C)]` struct with no padding. Derive `Zeroable` beside it.
+#[proc_macro_derive(Pod, attributes(bytemuck))]
+pub fn pod(item: TokenStream) -> TokenStream {
+    let derived = syn::parse(item).and_then(|item| plain_data::derive("Pod", item));
+    derived.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Implements `bytemuck::Zeroable` for a type whose fields may all be zero.
+#[proc_macro_derive(Zeroable, attributes(bytemuck, zeroable))]
+pub fn zeroable(item: TokenStream) -> TokenStream {
+    let derived = syn::parse(item).and_then(|item| plain_data::derive("Zeroable", item));
+    derived.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn discard(_: TokenStream, _: TokenStream) -> TokenStream {
+    TokenStream::new()
 }
 
 #[doc(hidden)]

@@ -6,6 +6,9 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, GenericArgument, Ident, LitBool, Path, Result, Token, Type};
 
+/// The builder's warnings, as `allow(...)` names them and in the order that it numbers them.
+const WARNINGS: [&str; 2] = ["scratch_in_loop", "failed_unroll"];
+
 #[derive(Default)]
 pub(crate) struct Options {
     workgroup: Option<Vec<Expr>>,
@@ -15,6 +18,8 @@ pub(crate) struct Options {
     pub(crate) literal: bool,
     /// The bytes that recursion may use in each work-item.
     pub(crate) stack: Option<Expr>,
+    /// The numbers of the warnings that are silenced.
+    pub(crate) allowed: Vec<u32>,
     /// For the library's macros: what the leading parameters point at, where their types hide it.
     pub(crate) holds: Vec<Type>,
     /// For the library's macros: the named sizes that a host's plan must share with this kernel.
@@ -34,6 +39,8 @@ impl Parse for Options {
             }
             if name == "literal" && !input.peek(Token![=]) {
                 options.literal = true;
+            } else if name == "allow" && !input.peek(Token![=]) {
+                options.allowed = warnings(input)?;
             } else {
                 input.parse::<Token![=]>()?;
                 options.parse_value(&name, input)?;
@@ -82,8 +89,8 @@ impl Options {
             _ => {
                 let message = format!(
                     "unknown option `{name}`; expected `workgroup`, `max_workgroup`, \
-                     `waves_per_eu`, `stack`, `literal`, or a generic parameter's list such \
-                     as `T = [f32, f64]`"
+                     `waves_per_eu`, `stack`, `literal`, `allow(...)`, or a generic parameter's \
+                     list such as `T = [f32, f64]`"
                 );
                 return Err(Error::new(name.span(), message));
             }
@@ -117,6 +124,21 @@ impl Options {
             _ => quote!(#size, waves_per_eu: [0; 2]),
         }
     }
+}
+
+/// The numbers of the warnings named between parentheses.
+fn warnings(input: ParseStream<'_>) -> Result<Vec<u32>> {
+    let list;
+    syn::parenthesized!(list in input);
+    let number = |name: Ident| {
+        let known = (0..).zip(WARNINGS).find(|(_, known)| name == known);
+        known.map(|(number, _)| number).ok_or_else(|| {
+            let message =
+                format!("unknown warning `{name}`; expected `{}`", WARNINGS.join("` or `"));
+            Error::new(name.span(), message)
+        })
+    };
+    list.parse_terminated(Ident::parse, Token![,])?.into_iter().map(number).collect()
 }
 
 /// One expression, or a tuple of at most `most`.

@@ -12,7 +12,7 @@ use core::marker::PhantomData;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel parameter",
     note = "a kernel takes scalars, `bytemuck::Pod` structs, `&[T]`, and views such as `Disjoint<T>`",
-    note = "give a struct `#[repr(C)]` and `#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]`"
+    note = "give a struct `#[repr(C)]` and `#[derive(Clone, Copy, Pod, Zeroable)]`"
 )]
 pub unsafe trait Parameter {
     /// What the host passes.

@@ -9,7 +9,8 @@ use crate::arch;
 /// Unrolls the loop that it is called in, wholly. The trip count must be a constant.
 ///
 /// An array stays in registers only if every index into it is a constant, so a loop over one has
-/// to be unrolled. The compiler does that by itself only for short loops.
+/// to be unrolled. The compiler does that by itself only for short loops. The builder warns if the
+/// loop stays.
 ///
 /// ```
 /// # use wavesmith_device::prelude::*;
@@ -51,6 +52,14 @@ pub fn unroll_by<const COUNT: u32>() {
 #[inline(always)]
 pub fn literal() {
     arch::literal();
+}
+
+/// Silences the warning of scratch in a loop for each kernel that calls it, as
+/// `#[kernel(allow(scratch_in_loop))]` does. It is for kernels that a macro such as `map!` declares,
+/// and for functions that need scratch by design.
+#[inline(always)]
+pub fn allow_scratch_in_loop() {
+    arch::allow(0);
 }
 
 /// Calls `body` with each of `0..N`, unrolled.

@@ -75,8 +75,9 @@ impl<T> RawBox<T> {
         let index = plane * self.plane_stride as usize + row * self.row_stride as usize + column;
         // SAFETY: the host checked that every row lies in the buffer, which is not at null.
         unsafe {
-            core::hint::assert_unchecked(!self.start.is_null());
-            self.start.add(index)
+            let element = self.start.add(index);
+            core::hint::assert_unchecked(!element.is_null());
+            element
         }
     }
 

@@ -78,8 +78,9 @@ impl<T> RawShaped<T> {
     pub(super) unsafe fn element(&self, row: usize, column: usize) -> *mut T {
         // SAFETY: the host checked that every row lies in the buffer, which is not at null.
         unsafe {
-            core::hint::assert_unchecked(!self.start.is_null());
-            self.start.add(row * self.row_stride + column)
+            let element = self.start.byte_add((row * self.row_stride + column) * size_of::<T>());
+            core::hint::assert_unchecked(!element.is_null());
+            element
         }
     }
 

@@ -20,3 +20,9 @@ fn not_generic() {}
 
 #[kernel(workgroup = (64, 32))] //~ ERROR from 1 to 1024 work-items
 fn too_large() {}
+
+#[kernel(stack = 16385)] //~ ERROR at most 16384 bytes of scratch
+fn too_deep() {}
+
+#[kernel(allow(scratch))] //~ ERROR unknown warning `scratch`; expected `scratch_in_loop` or `failed_unroll`
+fn unknown_warning() {}

@@ -5,9 +5,11 @@ mod features;
 mod inputs;
 mod kernels;
 mod operations;
+mod plain_data;
 mod refusals;
 mod stored;
 mod types;
+mod warnings;
 
 use wavesmith_object::Kernel;
 

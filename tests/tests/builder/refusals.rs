@@ -108,6 +108,83 @@ fn a_bare_kernel_that_could_panic_unseen() {
 }
 
 #[test]
+fn one_build_names_every_refused_kernel_and_its_line() {
+    let source = r#"#![no_std] use wavesmith_device::{llvm, prelude::*};
+        unsafe extern "C" { safe fn rand() -> u32; safe static SEED: u32; }
+        llvm! { unsafe fn random(seed: u32) -> u32 = "llvm.amdgcn.prng.b32"; }
+        fn noise(x: u32) -> u32 { x ^ rand() } // calls_c again
+        #[kernel] fn innocent(out: &[Slot<u32>]) { out[0].set(1) }
+        #[kernel] fn calls_c(out: &[Slot<u32>]) { out[0].set(noise(1)) }
+        #[kernel] fn again(out: &[Slot<u32>]) { out[1].set(noise(2)) }
+        #[kernel] fn reads_c(out: &[Slot<u32>]) {
+            out[0].set(SEED) // reads_c
+        }
+        #[kernel] fn lacked(out: &[Slot<u32>]) { out[0].set(unsafe { random(out[1].get()) }) } // lacked
+        #[kernel] fn too_wide(n: usize, out: &[Slot<u32>]) { // too_wide
+            let tile = lds!([u32; 20_000]); tile[n].set(1); out[0].set(tile[7].get())
+        }
+        #[kernel] fn too_deep(n: usize, out: &[Slot<u32>]) { // too_deep
+            let mut table = [0; 5000]; table[n] = 1; out[0].set(table[n / 2])
+        }"#;
+    let message = Scratch::new(source).build(Arch::GFX942).unwrap_err().to_string();
+    let mut expected = Vec::new();
+    for (line, text) in (1..).zip(source.lines()) {
+        let kernels = text.split_once("// ").into_iter().flat_map(|(_, names)| names.split(' '));
+        // An `llvm!` function is the author's own code, so its line is the innermost.
+        let place = |kernel| format!("src/lib.rs:{}", if kernel == "lacked" { 3 } else { line });
+        expected.extend(kernels.map(|it| format!("{}: kernel `{it}` cannot be built", place(it))));
+    }
+    assert_eq!(message.lines().count(), expected.len(), "{message}");
+    assert!(expected.iter().all(|part| message.contains(part)), "{message}");
+}
+
+#[test]
+fn the_gpu_is_not_blamed_for_what_llvm_cannot_compile() {
+    let items = r#"wavesmith_device::llvm! {
+        unsafe ir = "define float @sine(float %x) { %y = call float @llvm.tan.f32(float %x)\n ret float %y }";
+        unsafe fn sine(x: f32) -> f32 = "sine";
+    }"#;
+    for arch in [Arch::GFX942, Arch::SM_90] {
+        let kernels = typed(items, "out[0].set(unsafe { sine(n as f32) }.to_bits())");
+        let message = kernels.build(arch).unwrap_err().to_string();
+        assert!(
+            message.contains("src/lib.rs:") && message.contains("kernel `guilty`"),
+            "{message}"
+        );
+        assert!(
+            message.contains("LLVM cannot compile it") && !message.contains("lacks"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn a_wrong_llvm_declaration_shows_the_right_one() {
+    let wrapper = r#"unsafe ir = "define i32 @own(float %x, i1 %y) { ret i32 1 }";"#;
+    let call_in_ir = r#"unsafe ir = "define i32 @own(i32 %x) {
+        %y = call i32 @llvm.amdgcn.sad.u8(i32 %x)\n ret i32 %y }";"#;
+    for (ir, symbol, expected) in [
+        ("", "llvm.amdgcn.sad.u8", "`fn(u32) -> u32`, but it is `fn(u32, u32, u32) -> u32`"),
+        ("", "llvm.amdgcn.rcp.f32", "but it is `fn(f32) -> f32`"),
+        ("", "llvm.amdgcn.cvt.pkrtz", "`fn(f32, f32) -> <2 x half>`; Rust cannot pass"),
+        ("", "llvm.amdgcn.sad.u9", "src/lib.rs:1: LLVM has no intrinsic `llvm.amdgcn.sad.u9`"),
+        ("", "llvm.amdgcn.s.getreg", "argument 1 of `llvm.amdgcn.s.getreg` must be a constant"),
+        (
+            wrapper,
+            "own",
+            "src/lib.rs:1: `own` is declared as `fn(u32) -> u32`, but it is `fn(f32, bool)",
+        ),
+        (call_in_ir, "own", "LLVM declares `i32 @llvm.amdgcn.sad.u8(i32, i32, i32)`"),
+    ] {
+        let items =
+            format!("wavesmith_device::llvm! {{ {ir} unsafe fn f(x: u32) -> u32 = {symbol:?}; }}");
+        let error =
+            typed(&items, "out[0].set(unsafe { f(n as u32) })").build(Arch::GFX942).unwrap_err();
+        assert!(matches!(&error, Error::Declaration(it) if it.contains(expected)), "{error}");
+    }
+}
+
+#[test]
 fn a_crate_with_no_kernel() {
     let error = Scratch::with_manifest("#![no_std]", "").build(Arch::GFX942).unwrap_err();
     assert!(matches!(error, Error::NoKernels(_)), "{error}");

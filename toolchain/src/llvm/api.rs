@@ -19,6 +19,7 @@ functions! {
         fn LLVMAddIncoming(Ref, *const Ref, *const Ref, c_uint);
         fn LLVMAppendBasicBlockInContext(Ref, Ref, Text) -> Ref;
         fn LLVMArrayType2(Ref, u64) -> Ref;
+        fn LLVMBFloatTypeInContext(Ref) -> Ref;
         fn LLVMBasicBlockAsValue(Ref) -> Ref;
         fn LLVMBuildAddrSpaceCast(Ref, Ref, Ref, Text) -> Ref;
         fn LLVMBuildAlloca(Ref, Ref, Text) -> Ref;
@@ -78,6 +79,7 @@ functions! {
         fn LLVMDILocationGetLine(Ref) -> c_uint;
         fn LLVMDILocationGetScope(Ref) -> Ref;
         fn LLVMDIScopeGetFile(Ref) -> Ref;
+        fn LLVMDISubprogramGetLine(Ref) -> c_uint;
         fn LLVMDisposeBuilder(Ref);
         fn LLVMDisposeDIBuilder(Ref);
         fn LLVMDisposeErrorMessage(*mut c_char);
@@ -122,10 +124,14 @@ functions! {
         fn LLVMGetInstructionOpcode(Ref) -> c_uint;
         fn LLVMGetInstructionParent(Ref) -> Ref;
         fn LLVMGetIntTypeWidth(Ref) -> c_uint;
+        fn LLVMGetIntrinsicID(Ref) -> c_uint;
         fn LLVMGetIsDisjoint(Ref) -> c_int;
         fn LLVMGetLastInstruction(Ref) -> Ref;
         fn LLVMGetLinkage(Ref) -> c_uint;
         fn LLVMGetMDKindIDInContext(Ref, *const u8, c_uint) -> c_uint;
+        fn LLVMGetMDNodeNumOperands(Ref) -> c_uint;
+        fn LLVMGetMDNodeOperands(Ref, *mut Ref);
+        fn LLVMGetMDString(Ref, *mut c_uint) -> *const u8;
         fn LLVMGetMetadata(Ref, c_uint) -> Ref;
         fn LLVMGetModuleDataLayout(Ref) -> Ref;
         fn LLVMGetNUW(Ref) -> c_int;
@@ -156,14 +162,18 @@ functions! {
         fn LLVMGetValueName2(Ref, *mut usize) -> *const u8;
         fn LLVMGetVectorSize(Ref) -> c_uint;
         fn LLVMGlobalGetValueType(Ref) -> Ref;
+        fn LLVMHalfTypeInContext(Ref) -> Ref;
         fn LLVMInsertBasicBlockInContext(Ref, Ref, Text) -> Ref;
         fn LLVMInsertIntoBuilder(Ref, Ref);
+        fn LLVMInstallFatalErrorHandler(extern "C" fn(Text));
         fn LLVMInstructionClone(Ref) -> Ref;
         fn LLVMInstructionEraseFromParent(Ref);
         fn LLVMInstructionGetDebugLoc(Ref) -> Ref;
         fn LLVMInstructionRemoveFromParent(Ref);
         fn LLVMInstructionSetDebugLoc(Ref, Ref);
         fn LLVMIntTypeInContext(Ref, c_uint) -> Ref;
+        fn LLVMIntrinsicGetName(c_uint, *mut usize) -> Text;
+        fn LLVMIntrinsicGetType(Ref, c_uint, *const Ref, usize) -> Ref;
         fn LLVMIsAConstant(Ref) -> Ref;
         fn LLVMIsAConstantArray(Ref) -> Ref;
         fn LLVMIsAConstantDataArray(Ref) -> Ref;
@@ -174,6 +184,7 @@ functions! {
         fn LLVMIsAGlobalVariable(Ref) -> Ref;
         fn LLVMIsAInlineAsm(Ref) -> Ref;
         fn LLVMIsAInstruction(Ref) -> Ref;
+        fn LLVMIsAMDNode(Ref) -> Ref;
         fn LLVMIsATerminatorInst(Ref) -> Ref;
         fn LLVMIsAtomic(Ref) -> c_int;
         fn LLVMIsConstantString(Ref) -> c_int;
@@ -182,10 +193,12 @@ functions! {
         fn LLVMIsNull(Ref) -> c_int;
         fn LLVMIsUndef(Ref) -> c_int;
         fn LLVMLinkModules2(Ref, Ref) -> c_int;
+        fn LLVMLookupIntrinsicID(*const u8, usize) -> c_uint;
         fn LLVMMDNodeInContext2(Ref, *const Ref, usize) -> Ref;
         fn LLVMMDStringInContext2(Ref, *const u8, usize) -> Ref;
         fn LLVMMetadataAsValue(Ref, Ref) -> Ref;
         fn LLVMMetadataReplaceAllUsesWith(Ref, Ref);
+        fn LLVMMoveBasicBlockAfter(Ref, Ref);
         fn LLVMModuleCreateWithNameInContext(Text, Ref) -> Ref;
         fn LLVMOffsetOfElement(Ref, Ref, c_uint) -> u64;
         fn LLVMParseIRInContext(Ref, Ref, *mut Ref, *mut *mut c_char) -> c_int;
@@ -219,6 +232,7 @@ functions! {
         fn LLVMSetTarget(Ref, Text);
         fn LLVMSetValueName2(Ref, *const u8, usize);
         fn LLVMSetVisibility(Ref, c_uint);
+        fn LLVMSetVolatile(Ref, c_int);
         fn LLVMStripModuleDebugInfo(Ref) -> c_int;
         fn LLVMTargetMachineEmitToMemoryBuffer(Ref, Ref, c_uint, *mut *mut c_char, *mut Ref) -> c_int;
         fn LLVMTemporaryMDNode(Ref, *const Ref, usize) -> Ref;

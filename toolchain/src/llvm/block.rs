@@ -52,4 +52,10 @@ impl<'m> Block<'m> {
         let target = self.module.own(target.module, target.raw);
         llvm!(self.module, LLVMSetSuccessor(self.terminator().raw, index as u32, target));
     }
+
+    /// Puts it just after another block of its function. The first block must stay where it is.
+    pub fn move_after(self, other: Self) {
+        assert!(self.function() == other.function() && self != self.function().blocks()[0]);
+        llvm!(self.module, LLVMMoveBasicBlockAfter(self.raw, other.raw));
+    }
 }

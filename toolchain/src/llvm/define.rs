@@ -57,7 +57,7 @@ impl Module {
 
 impl<'m> Type<'m> {
     /// The result and the parameters of a function's type.
-    fn split(self) -> (Self, Vec<Self>) {
+    pub(super) fn split(self) -> (Self, Vec<Self>) {
         let module = self.module;
         let mut parameters =
             vec![null_mut(); llvm!(module, LLVMCountParamTypes(self.raw)) as usize];

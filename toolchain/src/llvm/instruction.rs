@@ -150,7 +150,7 @@ impl<'m> Instruction<'m> {
         self.discard();
     }
 
-    fn node(self, operands: &[Ref]) -> Ref {
+    pub(super) fn node(self, operands: &[Ref]) -> Ref {
         llvm!(
             self.module,
             LLVMMDNodeInContext2(self.module.context, operands.as_ptr(), operands.len())
@@ -158,7 +158,7 @@ impl<'m> Instruction<'m> {
     }
 
     /// `!{!"name", i32 n, ...}`, without the name if it is empty.
-    fn named_node(self, name: &str, numbers: &[u32]) -> Ref {
+    pub(super) fn named_node(self, name: &str, numbers: &[u32]) -> Ref {
         let module = self.module;
         let name = (!name.is_empty()).then(|| {
             llvm!(module, LLVMMDStringInContext2(module.context, name.as_ptr(), name.len()))
@@ -169,7 +169,7 @@ impl<'m> Instruction<'m> {
         self.node(&name.into_iter().chain(numbers).collect::<Vec<_>>())
     }
 
-    fn attach(self, kind: &str, node: Option<Ref>) {
+    pub(super) fn attach(self, kind: &str, node: Option<Ref>) {
         let module = self.module;
         assert_ne!(kind, "dbg");
         let kind = llvm!(
@@ -191,35 +191,11 @@ impl<'m> Instruction<'m> {
         self.attach("prof", Some(self.named_node("branch_weights", &weights)));
     }
 
-    /// Gives the branches that close one loop a hint such as `llvm.loop.unroll.count`.
-    pub fn set_loop_hint(latches: &[Self], name: &str, numbers: &[u32]) {
-        let Some(&first) = latches.first() else { return };
-        let module = first.module;
-        let itself = llvm!(module, LLVMTemporaryMDNode(module.context, null_mut(), 0));
-        let node = first.node(&[itself, first.named_node(name, numbers)]);
-        llvm!(module, LLVMMetadataReplaceAllUsesWith(itself, node));
-        for latch in latches {
-            latch.attach("llvm.loop", Some(module.own(latch.module, node)));
-        }
-    }
-
     /// Its source files and lines, innermost first.
     pub fn frames(self) -> Vec<(PathBuf, u32)> {
         let module = self.module;
-        let text = |read: unsafe extern "C" fn(Ref, *mut u32) -> *const u8, file| {
-            let mut len = 0;
-            // SAFETY: `file` is a live `DIFile`, and LLVM gives the length of what it returns.
-            let bytes = unsafe {
-                let start = read(file, &mut len);
-                if len == 0 { &[] } else { std::slice::from_raw_parts(start, len as usize) }
-            };
-            PathBuf::from(&*String::from_utf8_lossy(bytes))
-        };
         let frame = |location| {
-            let scope = llvm!(module, LLVMDILocationGetScope(location));
-            let file = Some(llvm!(module, LLVMDIScopeGetFile(scope))).filter(|it| !it.is_null())?;
-            let folder = text(module.api.LLVMDIFileGetDirectory, file);
-            let path = folder.join(text(module.api.LLVMDIFileGetFilename, file));
+            let path = module.file_of(llvm!(module, LLVMDILocationGetScope(location)))?;
             Some((path, llvm!(module, LLVMDILocationGetLine(location))))
         };
         let innermost = llvm!(module, LLVMInstructionGetDebugLoc(self.raw));

@@ -58,6 +58,12 @@ impl<'m> Instruction<'m> {
         self
     }
 
+    /// Makes a load or a store volatile, or plain.
+    pub fn set_volatile(self, is_volatile: bool) {
+        assert!(matches!(self.opcode(), Opcode::Load | Opcode::Store));
+        llvm!(self.module, LLVMSetVolatile(self.raw, is_volatile.into()));
+    }
+
     /// How many bytes it adds to an address, if it adds a constant.
     pub fn constant_offset(self) -> Option<u64> {
         let module = self.module;

@@ -4,6 +4,7 @@
 //! outlives what it names. Each method checks the kind of its value and panics on a wrong one.
 //! Ill-typed IR can be built, and the verifier refuses it before LLVM does anything else with it.
 
+mod abort;
 mod api;
 mod block;
 mod builder;
@@ -13,11 +14,14 @@ mod dominators;
 pub mod flow;
 mod function;
 mod global;
+mod hints;
 mod instruction;
 mod integers;
+mod intrinsic;
 mod memory;
 mod module;
 mod opcode;
+mod source;
 mod types;
 mod value;
 

@@ -1,5 +1,5 @@
 use super::api::{Api, NO_NAME, Ref, c_string, list, llvm, take_message};
-use super::{Function, Global, Linkage, Type};
+use super::{Function, Global, Linkage, Type, abort};
 use crate::Toolchain;
 use crate::error::{Error, Result};
 use std::cell::RefCell;
@@ -48,15 +48,18 @@ pub struct Module {
     pub(super) discarded: RefCell<HashSet<Ref>>,
     machine: Ref,
     triple: CString,
+    processor: CString,
     diagnostics: std::rc::Rc<Diagnostics>,
 }
 
 impl Module {
     /// An empty module for a target triple and one of its processors.
     pub fn new(toolchain: &Toolchain, triple: &str, processor: &str) -> Result<Self> {
-        let api = Api::get(toolchain)?;
+        Self::empty(Api::get(toolchain)?, c_string(triple), c_string(processor))
+    }
+
+    fn empty(api: &'static Api, triple: CString, processor: CString) -> Result<Self> {
         let diagnostics = std::rc::Rc::new(Diagnostics { api, errors: RefCell::default() });
-        let (triple, processor) = (c_string(triple), c_string(processor));
         let (mut target, mut message) = (null_mut(), null_mut());
         if llvm!(diagnostics, LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message))
             != 0
@@ -81,8 +84,8 @@ impl Module {
         llvm!(diagnostics, LLVMContextSetDiagnosticHandler(context, collect, sink));
         let raw =
             llvm!(diagnostics, LLVMModuleCreateWithNameInContext(c"kernels".as_ptr(), context));
-        let module =
-            Self { api, context, raw, discarded: RefCell::default(), machine, triple, diagnostics };
+        let discarded = RefCell::default();
+        let module = Self { api, context, raw, discarded, machine, triple, processor, diagnostics };
         module.set_target(raw);
         Ok(module)
     }
@@ -109,6 +112,21 @@ impl Module {
         if failed || !errors.is_empty() { Err(Error::Llvm(errors.join("\n"))) } else { Ok(()) }
     }
 
+    /// Runs a part of LLVM that may abort or crash. If it does, the module is empty afterwards.
+    pub(super) fn guarded<T>(&mut self, mut work: impl FnMut(&Self) -> T) -> Result<T> {
+        // SAFETY: all that `work` can leave half changed is this context, which is then never
+        // used or freed.
+        let last_words = match unsafe { abort::catch(self.api, || work(self)) } {
+            Ok(result) => return Ok(result),
+            Err(last_words) => last_words,
+        };
+        let mut errors = self.diagnostics.errors.take();
+        errors.push(last_words);
+        let empty = Self::empty(self.api, self.triple.clone(), self.processor.clone());
+        std::mem::forget(std::mem::replace(self, empty.expect("the target was known before")));
+        Err(Error::Aborted(errors.join("\n")))
+    }
+
     fn buffer(&self, bytes: &[u8]) -> Ref {
         llvm!(self, LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.as_ptr(), bytes.len(), NO_NAME))
     }
@@ -116,7 +134,8 @@ impl Module {
     fn link(&mut self, other: Ref) -> Result<()> {
         self.erase_discarded();
         self.set_target(other);
-        self.check(llvm!(self, LLVMLinkModules2(self.raw, other)) != 0)
+        let failed = self.guarded(|it| llvm!(it, LLVMLinkModules2(it.raw, other)))?;
+        self.check(failed != 0)
     }
 
     /// Links in a bitcode file that the toolchain wrote.
@@ -142,7 +161,10 @@ impl Module {
     pub fn link_text(&mut self, text: &str) -> Result<()> {
         let (buffer, mut other, mut message) =
             (self.buffer(text.as_bytes()), null_mut(), null_mut());
-        if llvm!(self, LLVMParseIRInContext(self.context, buffer, &mut other, &mut message)) != 0 {
+        let parse = |it: &Self| {
+            llvm!(it, LLVMParseIRInContext(it.context, buffer, &mut other, &mut message))
+        };
+        if self.guarded(parse)? != 0 {
             return Err(Error::Llvm(self.message(message)));
         }
         self.link(other)
@@ -164,7 +186,8 @@ impl Module {
     fn verify(&mut self) -> Result<()> {
         self.erase_discarded();
         let mut message = null_mut();
-        let broken = llvm!(self, LLVMVerifyModule(self.raw, RETURN_STATUS, &mut message)) != 0;
+        let verify = |it: &Self| llvm!(it, LLVMVerifyModule(it.raw, RETURN_STATUS, &mut message));
+        let broken = self.guarded(verify)? != 0;
         let message = self.message(message);
         if broken { Err(Error::Llvm(message)) } else { Ok(()) }
     }
@@ -181,28 +204,38 @@ impl Module {
 
     /// Runs a pipeline of function passes on just the functions of these names.
     pub fn run_passes_on(&mut self, names: &[String], pipeline: &str) -> Result<()> {
+        if names.is_empty() {
+            return Ok(());
+        }
         self.verify()?;
-        let functions = names.iter().filter_map(|name| self.function(name));
-        functions.filter(|function| !function.is_declaration()).try_for_each(|function| {
-            self.run_pipeline(pipeline, |pipeline, options| {
-                llvm!(self, LLVMRunPassesOnFunction(function.raw, pipeline, self.machine, options))
+        names.iter().try_for_each(|name| {
+            self.run_pipeline(pipeline, |it, pipeline, options| match it.function(name) {
+                Some(function) if !function.is_declaration() => {
+                    llvm!(it, LLVMRunPassesOnFunction(function.raw, pipeline, it.machine, options))
+                }
+                _ => null_mut(),
             })
         })
     }
 
     fn run_passes_for(&mut self, pipeline: &str, machine: Ref) -> Result<()> {
         self.verify()?;
-        self.run_pipeline(pipeline, |pipeline, options| {
-            llvm!(self, LLVMRunPasses(self.raw, pipeline, machine, options))
+        self.run_pipeline(pipeline, |it, pipeline, options| {
+            llvm!(it, LLVMRunPasses(it.raw, pipeline, machine, options))
         })
     }
 
-    fn run_pipeline(&self, pipeline: &str, run: impl Fn(*const c_char, Ref) -> Ref) -> Result<()> {
+    fn run_pipeline(
+        &mut self,
+        pipeline: &str,
+        run: impl Fn(&Self, *const c_char, Ref) -> Ref,
+    ) -> Result<()> {
         let (pipeline, options) = (c_string(pipeline), llvm!(self, LLVMCreatePassBuilderOptions()));
         // Pairs of 16-bit operations become packed instructions this way.
         llvm!(self, LLVMPassBuilderOptionsSetSLPVectorization(options, 1));
-        let error = run(pipeline.as_ptr(), options);
+        let error = self.guarded(|it| run(it, pipeline.as_ptr(), options));
         llvm!(self, LLVMDisposePassBuilderOptions(options));
+        let error = error?;
         if !error.is_null() {
             let message = llvm!(self, LLVMGetErrorMessage(error));
             // SAFETY: the message is ours to free.
@@ -219,22 +252,18 @@ impl Module {
         Ok(self.take_buffer(llvm!(self, LLVMWriteBitcodeToMemoryBuffer(self.raw))))
     }
 
-    /// The module as the target's assembly language, with no debug information. LLVM ends the
-    /// process on an intrinsic that the processor lacks.
+    /// The module as the target's assembly language, with no debug information.
     pub fn into_assembly(mut self) -> Result<Vec<u8>> {
         self.verify()?;
         llvm!(self, LLVMStripModuleDebugInfo(self.raw));
         let (machine, mut message, mut buffer) = (self.machine, null_mut(), null_mut());
-        let failed = llvm!(
-            self,
-            LLVMTargetMachineEmitToMemoryBuffer(
-                machine,
-                self.raw,
-                ASSEMBLY,
-                &mut message,
-                &mut buffer
+        let failed = self.guarded(|it| {
+            let (message, buffer) = (&mut message, &mut buffer);
+            llvm!(
+                it,
+                LLVMTargetMachineEmitToMemoryBuffer(machine, it.raw, ASSEMBLY, message, buffer)
             )
-        );
+        })?;
         let assembly = self.take_buffer(buffer);
         if failed != 0 {
             return Err(Error::Llvm(self.message(message)));

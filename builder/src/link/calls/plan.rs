@@ -16,8 +16,9 @@ const LARGE_IF_COLD: u64 = 40;
 /// How symbols spell `core::fmt` and its float printing, also as the trait of an `impl`.
 const COLD_PATHS: [&str; 3] = ["4core3fmt", "7flt2dec", "6bignum"];
 /// What only a kernel's own code can ask for.
-const FOR_KERNELS: [&str; 4] = [
+const FOR_KERNELS: [&str; 5] = [
     "wavesmith.literal",
+    "wavesmith.allow",
     stack::DECLARATION,
     "llvm.amdgcn.groupstaticsize",
     "llvm.amdgcn.kernarg.segment.ptr",

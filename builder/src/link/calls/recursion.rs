@@ -12,6 +12,8 @@ use super::stack::Needs;
 use crate::error::{Error, Result};
 use crate::link::demangled;
 use crate::link::entry::Entry;
+use crate::report::place_of;
+use std::collections::BTreeMap;
 use wavesmith_object::Arch;
 use wavesmith_toolchain::llvm::Module;
 
@@ -46,18 +48,22 @@ fn refuse_bare_kernels<'m>(
     entries: &[Entry],
     arch: Arch,
 ) -> Result<()> {
+    let mut refusals = BTreeMap::new();
     for cycle in graph.cycles() {
         let callers = graph.leading_to([cycle[0]]);
         let recurses =
             |it: &&Entry| module.function(&it.name).is_some_and(|it| callers.contains(&it));
-        if let Some(entry) = entries.iter().filter(|it| it.signature.is_none()).find(recurses) {
+        let mut calls = cycle[0].calls().into_iter();
+        let place = calls.find(|it| cycle.contains(&it.block().function())).and_then(place_of);
+        for entry in entries.iter().filter(|it| it.signature.is_none()).filter(recurses) {
             let problem = format!(
                 "it recurses (see `{}`), and has no way to report a full stack; declare it with \
                  `#[kernel]`, or use a loop",
                 demangled(&cycle[0].name())
             );
-            return Err(Error::kernel(&entry.name, arch, problem));
+            refusals
+                .insert(&entry.name, Error::kernel(&entry.name, arch, problem).at(place.clone()));
         }
     }
-    Ok(())
+    Error::of_all(refusals.into_values().collect())
 }

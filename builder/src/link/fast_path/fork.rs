@@ -8,9 +8,10 @@ use super::super::calls_to;
 use super::plan::Plan;
 use super::proof::argument_read_by;
 use super::{guard_code, offsets};
+use std::collections::HashSet;
 use wavesmith_toolchain::llvm::Opcode::*;
 use wavesmith_toolchain::llvm::flow::{Predecessors, reach};
-use wavesmith_toolchain::llvm::{Block, Builder, Instruction, Module};
+use wavesmith_toolchain::llvm::{Block, Builder, Instruction, Module, Value};
 
 /// Marks the end of a slow path.
 const SLOW_END: &str = "wavesmith.slow_end";
@@ -79,11 +80,38 @@ pub(crate) fn finish(module: &Module) {
             for (block, number) in reach([fast], Block::successors).into_iter().zip(0..) {
                 offsets::widen_in(module, block, number);
             }
+            widen_on_each_path(head);
             fall_through(module, end, fast);
         }
         mark.discard();
     }
     guard_code::expand_tests(module);
+}
+
+/// The fast path needs few of the upper halves that the slow one does, and each takes a register.
+fn widen_on_each_path(head: Block<'_>) {
+    let paths = head.successors().into_iter().map(|start| {
+        (start.instructions()[0], HashSet::<_>::from_iter(reach([start], Block::successors)))
+    });
+    let paths = Vec::from_iter(paths);
+    for wide in head.instructions().into_iter().filter(|it| it.opcode() == ZeroExtend) {
+        let users =
+            Vec::from_iter(wide.value().users().into_iter().filter_map(Value::as_instruction));
+        let own_path = |user: &Instruction<'_>| {
+            paths.iter().filter(|(_, blocks)| blocks.contains(&user.block())).count() == 1
+        };
+        if users.iter().all(own_path) && paths.iter().all(|(start, _)| start.opcode() != Phi) {
+            for (start, blocks) in &paths {
+                let copy = Builder::before(*start).copy(wide).value();
+                for user in users.iter().filter(|it| blocks.contains(&it.block())) {
+                    user.map_operands(
+                        |operand| if operand == wide.value() { copy } else { operand },
+                    );
+                }
+            }
+            wide.discard();
+        }
+    }
 }
 
 /// Until late, the paths meet in a block with two ways out. LLVM would otherwise reuse the slow

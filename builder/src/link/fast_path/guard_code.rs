@@ -63,7 +63,17 @@ pub(super) fn expand_tests(module: &Module) {
         let (builder, operands) = (Builder::before(test), test.operands());
         let all = builder.binary(operands[0], Or, builder.resize(operands[1], 64));
         let excess = builder.binary(all, ShiftRight, operands[2]);
-        test.replace_with(builder.compare(excess, Comparison::Equal, module.int(64, 0)));
+        // The shift itself sets the flag for this outcome, if the other block comes next.
+        let fails = builder.compare(excess, Comparison::NotEqual, module.int(64, 0));
+        let users = test.value().users().into_iter().filter_map(Value::as_instruction);
+        for branch in users.filter(|it| it.opcode() == Branch) {
+            let (block, sides) = (branch.block(), branch.block().successors());
+            branch.set_operand(0, fails);
+            (0..2).for_each(|side| block.set_successor(side, sides[1 - side]));
+            branch.set_branch_weights([1, 1 << 4]);
+            sides[0].move_after(block);
+        }
+        test.replace_with(builder.not(fails));
     }
 }
 

@@ -16,10 +16,13 @@ struct Halves<'m> {
     /// The fast path's first instruction.
     start: Instruction<'m>,
     low: HashMap<Value<'m>, Value<'m>>,
+    /// The product of a 32-bit number and a size.
+    scaled: HashMap<(Value<'m>, u64), Value<'m>>,
 }
 
 pub(super) fn rewrite<'m>(module: &'m Module, plan: &Plan<'m>, copy: &Copy<'_, 'm>) {
-    let mut halves = Halves { module, start: copy.entry.instructions()[0], low: HashMap::new() };
+    let start = copy.entry.instructions()[0];
+    let mut halves = Halves { module, start, low: HashMap::new(), scaled: HashMap::new() };
     let copied =
         |it: &Narrowing<'m>| Some((copy.own(it.instruction.value())?.as_instruction()?, it.change));
     let changes = Vec::from_iter(plan.narrowings.iter().filter_map(copied));
@@ -55,8 +58,7 @@ pub(super) fn rewrite<'m>(module: &'m Module, plan: &Plan<'m>, copy: &Copy<'_, '
             }
             Change::Address { operand, start, index, size, offset } => {
                 let index = halves.low(copy.value(index));
-                let bytes =
-                    builder.resize(builder.binary(index, Multiply, module.int(32, size)), 64);
+                let bytes = builder.resize(halves.scale(index, size), 64);
                 let element = builder.offset(copy.value(start), bytes);
                 instruction
                     .set_operand(operand, builder.offset(element, module.int(64, offset as u64)));
@@ -118,6 +120,26 @@ impl<'m> Halves<'m> {
         };
         self.low.insert(value, low);
         low
+    }
+
+    /// An index in bytes. A neighbour's are one addition away from those of the element beside it.
+    fn scale(&mut self, index: Value<'m>, size: u64) -> Value<'m> {
+        if let Some(&bytes) = self.scaled.get(&(index, size)) {
+            return bytes;
+        }
+        let made = index.as_instruction();
+        let builder = made.map_or_else(|| Builder::before(self.start), after);
+        let is_scaled = |term| self.scaled.contains_key(&(term, size));
+        let sum = made.filter(|it| matches!(it.opcode(), Add | Subtract));
+        let bytes = match sum.filter(|it| it.operands().into_iter().any(is_scaled)) {
+            Some(sum) => {
+                let [a, b] = [0, 1].map(|side| self.scale(sum.operands()[side], size));
+                builder.binary(a, sum.opcode(), b)
+            }
+            None => builder.binary(index, Multiply, self.module.int(32, size)),
+        };
+        self.scaled.insert((index, size), bytes);
+        bytes
     }
 
     /// Makes the users of a value that equals its low half use that.

@@ -25,6 +25,7 @@ mod plan;
 mod proof;
 mod shape;
 mod survey;
+mod unrolling;
 
 pub(super) use fork::finish;
 
@@ -38,7 +39,7 @@ const MOST_INSTRUCTIONS: usize = 3000;
 
 /// With the checks gone, blocks merge and neighbouring operations can be paired.
 const PIPELINE: &str = "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
-    gvn<no-pre>,adce,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg,amdgpu-annotate-uniform";
+    gvn<no-pre>,adce,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg";
 
 /// Gives a fast path to each kernel that gains by it.
 pub(super) fn add(module: &mut Module) -> Result<()> {
@@ -46,14 +47,31 @@ pub(super) fn add(module: &mut Module) -> Result<()> {
     let checked: HashSet<_> = checks.iter().map(|fault| fault.block().function()).collect();
     let kernels =
         module.functions().into_iter().filter(|it| it.is_kernel() && checked.contains(it));
-    let names = Vec::from_iter(kernels.filter_map(|kernel| add_to(module, kernel)));
-    if !names.is_empty() {
-        module.run_passes_on(&names, PIPELINE)?;
-    }
+    let modest = kernels.filter(|it| it.instructions().count() <= MOST_INSTRUCTIONS);
+    let mut names = Vec::from_iter(modest.map(Function::name));
+    unrolling::run(module, &names)?;
+    names.retain(|name| module.function(name).and_then(|it| add_to(module, it)).is_some());
+    module.run_passes_on(&names, PIPELINE)?;
+    merge_accesses(module, &names)
+}
+
+/// Loads are about to be marked for the scalar cache, and merging them later would drop the mark.
+/// Those of arguments need none, and merge better later.
+fn merge_accesses(module: &mut Module, kernels: &[String]) -> Result<()> {
+    let shield_arguments = |module: &Module, is_on| {
+        let kernels = kernels.iter().filter_map(|name| module.function(name));
+        let loads = kernels.flat_map(Function::instructions);
+        loads
+            .filter(|&it| proof::argument_read_by(it).is_some())
+            .for_each(|it| it.set_volatile(is_on));
+    };
+    shield_arguments(module, true);
+    module.run_passes_on(kernels, "load-store-vectorizer")?;
+    shield_arguments(module, false);
     Ok(())
 }
 
-fn add_to<'m>(module: &'m Module, kernel: Function<'m>) -> Option<String> {
+fn add_to<'m>(module: &'m Module, kernel: Function<'m>) -> Option<()> {
     let rest = kernel.blocks()[0].instructions().into_iter().find(|&it| !fork::can_share(it))?;
     let is_shared =
         |it: Instruction<'m>| it.block() == rest.block() && it.operands()[0].is_constant();
@@ -66,5 +84,5 @@ fn add_to<'m>(module: &'m Module, kernel: Function<'m>) -> Option<String> {
     let fast = copy::Copy::of(&plan.survey);
     halves::rewrite(module, &plan, &fast);
     fork::join(module, &plan, rest, fast.entry);
-    Some(kernel.name())
+    Some(())
 }

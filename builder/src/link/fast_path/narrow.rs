@@ -51,7 +51,7 @@ pub(super) fn find<'m>(
             (Change::Sides, prover.fits_32_bits(sides[0])?.and(&prover.fits_32_bits(sides[1])?))
         }
         Opcode::Multiply
-            if width(instruction.value()) == 64 && is_index(instruction.value(), 2) =>
+            if width(instruction.value()) == 64 && is_index(instruction.value(), 3) =>
         {
             let [a, b] = prover.operands(instruction)[..] else { return None };
             (Change::Factors, prover.fits_32_bits(a)?.and(&prover.fits_32_bits(b)?))
@@ -108,7 +108,7 @@ fn steps<'m>(
 /// Whether a value is an index, or a term of one.
 fn is_index(value: Value<'_>, depth: u32) -> bool {
     value.users().into_iter().filter_map(Value::as_instruction).any(|user| match user.opcode() {
-        Opcode::Add => depth > 0 && is_index(user.value(), depth - 1),
+        Opcode::Add | Opcode::ShiftLeft => depth > 0 && is_index(user.value(), depth - 1),
         opcode => opcode == Opcode::ElementPointer,
     })
 }

@@ -46,6 +46,11 @@ unsafe extern "C" {
     #[link_name = "wavesmith.literal"]
     pub(crate) safe fn literal();
 
+    /// Silences a warning in every kernel that reaches the call: 0 is that of scratch in a loop,
+    /// and 1 that of a loop that was not unrolled.
+    #[link_name = "wavesmith.allow"]
+    pub(crate) safe fn allow(warning: u32);
+
     /// Gives the recursion of every kernel that reaches the call this many bytes.
     #[link_name = "wavesmith.stack"]
     pub(crate) safe fn stack(bytes: usize);

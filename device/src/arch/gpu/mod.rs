@@ -18,7 +18,7 @@ pub(crate) use super::vendor::*;
 pub(crate) use fault::stop_if_panicked;
 pub(crate) use ids::*;
 pub use link::lds as lds_bytes;
-pub(crate) use link::{literal, stack, unroll};
+pub(crate) use link::{allow, literal, stack, unroll};
 pub(crate) use memory::*;
 pub(crate) use print::*;
 pub use record::Record;

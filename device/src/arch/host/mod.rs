@@ -54,3 +54,5 @@ pub(crate) fn unroll(_: u32) {}
 pub(crate) fn literal() {}
 
 pub(crate) fn stack(_: usize) {}
+
+pub(crate) fn allow(_: u32) {}

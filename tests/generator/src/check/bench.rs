@@ -51,7 +51,7 @@ pub(crate) fn host_library() -> Result<Vec<String>> {
 
 /// What the process that [`Bench::device`] starts does.
 pub(crate) fn build(folder: &Path, arch: Arch) -> Result<()> {
-    let builder = Builder::for_crate(folder).target_dir(target_dir()).out_dir(folder);
+    let builder = Builder::for_crate(folder).target_dir(target_dir()).out_dir(folder).quiet();
     Ok(fs::rename(&builder.archs([arch]).build()?[0].path, folder.join("object"))?)
 }
 
