@@ -76,10 +76,15 @@ impl<'a> Lines<'a> {
         own.or(frames.last()).cloned()
     }
 
-    /// Whether an instruction is in a function of a library that was not inlined into a user's.
+    /// Whether an instruction works on a library's own variables: it is in `core`'s sorting or
+    /// formatting, or in a function of a library that was not inlined into a user's.
+    #[doc(hidden)]
     pub fn is_in_library(&self, address: u64) -> bool {
+        const PARTS: [&str; 4] = ["/slice/sort/", "/slice/rotate.rs", "/src/fmt/", "/flt2dec/"];
         let frames = self.frames(address);
-        !frames.is_empty() && frames.iter().all(Frame::is_library)
+        let inner = Vec::from_iter(frames.iter().take_while(|frame| frame.is_library()));
+        !inner.is_empty() && inner.len() == frames.len()
+            || inner.iter().any(|frame| PARTS.iter().any(|part| frame.file.contains(part)))
     }
 
     /// Each run of instructions that shares its innermost position.

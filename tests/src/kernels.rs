@@ -9,7 +9,8 @@ use wavesmith::{Device, Module};
 use wavesmith_builder::{Artifact, Builder, Error};
 use wavesmith_object::{Arch, CodeObject};
 
-fn target_dir() -> PathBuf {
+/// Where cargo builds the tests.
+pub fn target_dir() -> PathBuf {
     std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| repository("target"), Into::into)
 }
 

@@ -30,6 +30,10 @@ fn assert_agree(cases: &[Case]) {
                 Vec::from_iter(seeds.iter().copied().map(on_host)),
                 "{name} on {gpu}"
             );
+            // `core` copies padding and spare room, which is nothing to warn an author of.
+            let report = gpu.simulation().and_then(|it| it.last_report());
+            let warnings = report.map(|it| it.warnings).unwrap_or_default();
+            assert!(name == &"aligned_frames" || warnings.is_empty(), "{name}: {warnings:?}");
         }
     }
 }

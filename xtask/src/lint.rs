@@ -16,10 +16,24 @@ pub(crate) fn run() -> Result<()> {
     )?;
     let lean_host = ["clippy", "--package", "wavesmith", "--no-default-features"];
     must_pass("clippy without the simulator", cargo(&lean_host).args(DENY_WARNINGS))?;
+    popular_crates()?;
     device_code()?;
     python()?;
     let mut rustdoc = cargo(&["doc", "--workspace", "--no-deps", "--all-features", "--lib"]);
     must_pass("rustdoc", rustdoc.env("RUSTDOCFLAGS", "--deny warnings"))
+}
+
+/// The one crate that is a workspace of its own.
+fn popular_crates() -> Result<()> {
+    let clippy = ["clippy", "--no-default-features", "--features=slow"];
+    for arguments in [&["fmt", "--check"], &[clippy, DENY_WARNINGS].concat()[..]] {
+        let mut check = Command::new(env!("CARGO"));
+        forget_own_package(&mut check);
+        check.current_dir(root().join("tests/kernels/crates")).args(arguments);
+        check.env("CARGO_TARGET_DIR", root().join("target/crates"));
+        must_pass(&format!("{} on the popular crates", arguments[0]), &mut check)?;
+    }
+    Ok(())
 }
 
 fn package_id(folder: &Path) -> Result<String> {

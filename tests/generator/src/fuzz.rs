@@ -27,6 +27,15 @@ pub struct Fuzz {
     /// How many functions with control flow, over all architectures
     #[arg(long, value_name = "N", default_value_t = 0)]
     functions: usize,
+    /// How many functions with slices, iterators and ranges
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    loops: usize,
+    /// How many with function pointers, trait objects and recursion
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    calls: usize,
+    /// How many that sort, search strings or format
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    library: usize,
     /// Run the kernels that reports name, on each architecture
     #[arg(long, value_name = "SEEDS", value_delimiter = ',')]
     kernel: Vec<u64>,
@@ -46,7 +55,7 @@ pub struct Fuzz {
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
     /// Run what `--save` wrote, on `WAVESMITH_DEVICE`; it needs this program alone
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["save", "seed", "expressions", "functions", "kernel", "arch"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["save", "seed", "expressions", "functions", "loops", "calls", "library", "kernel", "arch"])]
     replay: Option<PathBuf>,
     #[arg(long, hide = true)]
     build: Option<PathBuf>,
@@ -63,13 +72,14 @@ impl Fuzz {
             return replay(folder);
         }
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000));
-        let mut jobs = plan::jobs(seed, self.expressions, self.functions, &archs);
+        let counts = [self.expressions, self.functions, self.loops, self.calls, self.library];
+        let mut jobs = plan::jobs(seed, counts, &archs);
         for (&arch, kind) in archs.iter().flat_map(|arch| Kind::ALL.map(|kind| (arch, kind))) {
             let seeds =
                 Vec::from_iter(self.kernel.iter().copied().filter(|&it| Kind::of(it) == kind));
             jobs.extend((!seeds.is_empty()).then_some(Job { arch, kind, seeds }));
         }
-        ensure!(!jobs.is_empty(), "nothing to run; give `--expressions N` or `--functions N`");
+        ensure!(!jobs.is_empty(), "nothing to run; give a count, such as `--expressions N`");
         match &self.save {
             Some(folder) => saved::prepare(folder)?,
             None => ensure!(

@@ -22,16 +22,13 @@ impl Job {
     }
 }
 
-/// Rounds the counts up to whole kernels.
-pub(crate) fn jobs(seed: u64, expressions: usize, functions: usize, archs: &[Arch]) -> Vec<Job> {
+/// Takes a count for each of [`Kind::ALL`], and rounds them up to whole kernels.
+pub(crate) fn jobs(seed: u64, counts: [usize; Kind::ALL.len()], archs: &[Arch]) -> Vec<Job> {
     let (mut rng, mut jobs) = (Rng::with_seed(seed), Vec::new());
-    // Enough to outweigh the second or so that any build takes.
-    for (kind, count, per_batch) in
-        [(Kind::Expression, expressions, 2000), (Kind::Function, functions, 300)]
-    {
+    for (kind, count) in Kind::ALL.into_iter().zip(counts) {
         let mut rng = rng.fork();
         let kernels = count.div_ceil(kind.cases_per_kernel());
-        let batches = count.div_ceil(per_batch).next_multiple_of(archs.len());
+        let batches = count.div_ceil(kind.cases_per_batch()).next_multiple_of(archs.len());
         for (batch, &arch) in archs.iter().cycle().take(batches).enumerate() {
             let share = kernels / batches + usize::from(batch < kernels % batches);
             let seeds = Vec::from_iter((0..share).map(|_| kind.seed(&mut rng)));

@@ -31,6 +31,7 @@ fn simpler_cases(case: &Case) -> Vec<Case> {
     for (n, line) in case.lines().into_iter().enumerate() {
         let Some(result) = line.result else {
             all.push(edited(case, n, &|rest| drop(rest.remove(0))));
+            all.extend(line.declares.iter().map(|name| without_statements_on(case, name)));
             all.push(edited(case, n, &|rest| rest.clear()));
             for block in &line.blocks {
                 all.push(edited(case, n, &|rest| drop(rest.splice(..1, block.clone()))));
@@ -67,7 +68,7 @@ fn simpler_cases(case: &Case) -> Vec<Case> {
         all.push(new);
     }
     all.iter_mut().for_each(Case::prune);
-    all.retain(|case| is_in_scope(&case.body, &[], &[]));
+    all.retain(|case| is_in_scope(case, &case.body, &[], &[]));
     all
 }
 
@@ -93,6 +94,16 @@ fn edited(case: &Case, n: usize, change: &dyn Fn(&mut Vec<Line>)) -> Case {
     new
 }
 
+/// A variable's declaration can only go together with the statements that set or store it.
+fn without_statements_on(case: &Case, name: &str) -> Case {
+    let is_on_it = |line: &Line| {
+        line.result.is_none() && line.blocks.is_empty() && line.names('m').any(|it| it == name)
+    };
+    let mut case = case.clone();
+    case.each_block(|block| block.retain(|line| !is_on_it(line)));
+    case
+}
+
 fn substituted(case: &Case, old: Value, new: Value) -> Case {
     let mut case = case.clone();
     case.each_block(|block| {
@@ -108,16 +119,20 @@ fn substituted(case: &Case, old: Value, new: Value) -> Case {
     case
 }
 
-fn is_in_scope<'a>(block: &'a [Line], values: &[Value], names: &[&'a str]) -> bool {
+fn is_in_scope(case: &Case, block: &[Line], values: &[Value], names: &[String]) -> bool {
     let (mut values, mut names) = (values.to_vec(), names.to_vec());
     block.iter().all(|line| {
-        names.extend(line.declares.as_deref());
+        let outer = names.len();
+        names.extend_from_slice(&line.declares);
         let is_known = |it: &Value| !matches!(it, Value::Local(..)) || values.contains(it);
+        let has_output = || line.and_inner().iter().any(|it| it.names('y').next().is_some());
         let fine = line.operands.iter().all(is_known)
-            && line.names('m').all(|name| names.contains(&name))
-            && line.blocks.iter().all(|inner| is_in_scope(inner, &values, &names));
-        if line.declares.is_some() && !line.blocks.is_empty() {
-            names.pop();
+            && line.names('m').all(|name| names.iter().any(|it| it == name))
+            && line.names('g').all(|name| case.definition(name).is_some())
+            && !(line.defines.is_some() && has_output())
+            && line.blocks.iter().all(|inner| is_in_scope(case, inner, &values, &names));
+        if !line.blocks.is_empty() {
+            names.truncate(outer);
         }
         values.extend(line.result);
         fine

@@ -30,15 +30,14 @@ fn details(failure: &Failure) -> String {
 }
 
 pub(crate) fn summary(archs: &[Arch], jobs: &[Job], failures: &[Failure]) {
-    println!("{:<10}{:>12}{:>12}{:>12}", "", "expressions", "functions", "differences");
+    let headings = String::from_iter(Kind::ALL.map(|kind| format!("{:>12}", kind.plural())));
+    println!("{:<10}{headings}{:>12}", "", "differences");
     for &arch in archs {
-        let [expressions, functions] = Kind::ALL.map(|kind| {
-            jobs.iter()
-                .filter(|job| job.arch == arch && job.kind == kind)
-                .map(Job::cases)
-                .sum::<usize>()
-        });
+        let counts = String::from_iter(Kind::ALL.map(|kind| {
+            let jobs = jobs.iter().filter(|job| job.arch == arch && job.kind == kind);
+            format!("{:>12}", jobs.map(Job::cases).sum::<usize>())
+        }));
         let differences = failures.iter().filter(|failure| failure.arch == arch).count();
-        println!("{:<10}{expressions:>12}{functions:>12}{differences:>12}", arch.name());
+        println!("{:<10}{counts}{differences:>12}", arch.name());
     }
 }

@@ -19,9 +19,9 @@ fn output(command: &mut Command, status: i32) -> String {
 #[test]
 fn random_rust_gives_what_the_host_does() {
     let size = if wavesmith_tests::full() {
-        "--expressions=12000 --functions=600"
+        "--expressions=12000 --functions=600 --loops=300 --calls=60 --library=18"
     } else {
-        "--expressions=1800 --functions=90"
+        "--expressions=1800 --functions=90 --loops=36 --calls=6"
     };
     output(&mut fuzz(&format!("--seed=1 --shrink=3 {size}")), 0);
 }

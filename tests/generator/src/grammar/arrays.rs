@@ -98,7 +98,7 @@ impl Writer {
             }
         };
         self.statement(format!("let mut {name} = {text};"), &operands).declares =
-            Some(name.clone());
+            vec![name.clone()];
         self.variables.push(Variable { name, ty, role: Role::Array(len) });
     }
 
@@ -111,7 +111,7 @@ impl Writer {
         );
         let source = self.source();
         let input = Value::Input(ty, self.input(ty, len, source), None);
-        self.statement(format!("let mut {name} = $0;"), &[input]).declares = Some(name.clone());
+        self.statement(format!("let mut {name} = $0;"), &[input]).declares = vec![name.clone()];
         self.statement(format!("{name}.sort_unstable();"), &[]);
         self.variables.push(Variable { name, ty, role: Role::Array(len) });
     }
@@ -131,6 +131,7 @@ impl Writer {
     pub(super) fn read(&mut self, Variable { name, ty, role }: &Variable) -> Value {
         match *role {
             Role::Scalar | Role::Counter => self.op(*ty, name, &[]),
+            Role::Slice => self.element(name, *ty),
             Role::Array(len) => {
                 let (index, operand) = self.index(len);
                 self.op(*ty, format!("{name}[{index}]"), &[operand])

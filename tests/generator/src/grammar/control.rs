@@ -1,5 +1,6 @@
 //! Functions: variables, branches, loops, early exits and panics.
 
+use super::Kind;
 use super::writer::{Role, Variable, Writer};
 use crate::program::{Line, Output, Type, Value};
 
@@ -8,7 +9,7 @@ impl Writer {
         for _ in 0..self.rng.u8(1..4) {
             let (ty, name) = (self.any_type(), self.name());
             let start = self.other(ty);
-            self.statement(format!("let mut {name} = $0;"), &[start]).declares = Some(name.clone());
+            self.statement(format!("let mut {name} = $0;"), &[start]).declares = vec![name.clone()];
             self.variables.push(Variable { name, ty, role: Role::Scalar });
         }
         if self.chance(1) {
@@ -16,6 +17,7 @@ impl Writer {
         } else if self.chance(45) {
             self.declare_array();
         }
+        self.what_the_kind_is_for();
         if self.chance(40) {
             self.step(0);
         }
@@ -27,13 +29,38 @@ impl Writer {
         if self.chance(40) {
             self.step(0);
         }
+        self.variables.retain(|it| it.role.is_mutable());
         for Variable { name, ty, role } in self.variables.clone() {
             let y = self.output(Output::own(ty, if let Role::Array(len) = role { len } else { 1 }));
             self.statement(format!("*{y} = {name};"), &[]);
         }
     }
 
-    fn loops(&self) -> Vec<String> {
+    fn what_the_kind_is_for(&mut self) {
+        if self.kind == Kind::Loops {
+            (0..self.rng.u8(1..3)).for_each(|_| self.declare_slice());
+        }
+        if self.can_call() {
+            self.call();
+        }
+        if self.kind == Kind::Library {
+            self.use_library();
+        }
+    }
+
+    /// The steps that only some kinds have. Gives whether it wrote one.
+    fn special_step(&mut self) -> bool {
+        let kind = self.kind;
+        match kind {
+            Kind::Calls | Kind::Library if self.can_call() && self.chance(20) => self.call(),
+            Kind::Library if self.chance(6) => self.use_library(),
+            Kind::Loops if self.chance(30) => self.iterate(),
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn loops(&self) -> Vec<String> {
         self.variables
             .iter()
             .filter(|it| it.role == Role::Counter)
@@ -41,27 +68,45 @@ impl Writer {
             .collect()
     }
 
-    fn steps(&mut self, depth: u32, most: u8) -> Vec<Line> {
+    pub(super) fn steps(&mut self, depth: u32, most: u8) -> Vec<Line> {
         self.block(|this| (0..this.rng.u8(1..=most)).for_each(|_| this.step(depth + 1)))
     }
 
-    fn step(&mut self, depth: u32) {
+    pub(super) fn step(&mut self, depth: u32) {
         self.fuel = self.rng.i32(-2..4);
+        if self.special_step() {
+            return;
+        }
         let loops = self.loops().len();
         match self.rng.u8(..100) {
             0..14 if depth < 3 => self.branch(depth),
             14..22 if depth < 2 && loops < 2 => self.repeat(depth),
             22..42 if loops > 0 => self.exit(),
             22..27 => self.exit(),
-            42..45 => self.atomic(),
+            42..45 if self.functions.result().is_none() => self.atomic(),
             45..48 => self.stored(),
             _ => self.assign(),
         }
     }
 
+    /// Makes a value count in some variable.
+    pub(super) fn keep(&mut self, value: Value) {
+        let scalars =
+            Vec::from_iter(self.variables.iter().filter(|it| it.role == Role::Scalar).cloned());
+        let is_exact =
+            |it: &&Variable| it.ty.is_integer() && it.ty.bits() >= value.ty().bits().min(32);
+        let fitting = scalars
+            .iter()
+            .filter(|it| it.ty == value.ty() || value.ty().is_integer() && is_exact(it));
+        match self.rng.choice(Vec::from_iter(fitting)) {
+            Some(variable) => self.accumulate(variable, value),
+            None => self.store(value),
+        }
+    }
+
     fn assign(&mut self) {
         let targets =
-            Vec::from_iter(self.variables.iter().filter(|it| it.role != Role::Counter).cloned());
+            Vec::from_iter(self.variables.iter().filter(|it| it.role.is_mutable()).cloned());
         let target = self.rng.choice(targets).expect("a function has a variable");
         let Variable { name, ty, role } = &target;
         if let Role::Array(len) = *role
@@ -101,7 +146,7 @@ impl Writer {
         self.either(count, &["^", "|", "+"], other)
     }
 
-    fn branch(&mut self, depth: u32) {
+    pub(super) fn branch(&mut self, depth: u32) {
         let (text, operands, arms): (String, _, _) = match self.rng.u8(..10) {
             0..3 => ("if $0 $A".into(), vec![self.condition()], 1),
             3..6 => ("if $0 $A else $B".into(), vec![self.condition()], 2),
@@ -126,13 +171,16 @@ impl Writer {
     }
 
     /// Every loop ends within a dozen turns, whatever its body does.
-    fn repeat(&mut self, depth: u32) {
+    pub(super) fn repeat(&mut self, depth: u32) {
         let (m, most) = (self.name(), self.rng.u32(2..12));
         let limit = if self.chance(25) {
             Value::Constant(Type::U32, most.into())
         } else {
             self.value(Type::U32)
         };
+        if self.kind == Kind::Loops && self.chance(85) {
+            return self.for_each(m, limit, depth);
+        }
         let text = match self.rng.u8(..10) {
             0..3 => format!("'{m}: for {m} in 0..$0 % {} $A", most + 1),
             4 => format!("'{m}: for {m} in (0..=$0 & 7).rev() $A"),
@@ -154,7 +202,7 @@ impl Writer {
         let body = self.steps(depth, 3);
         self.variables.pop();
         let line = self.statement(text, &[limit]);
-        (line.blocks, line.declares) = (vec![body], Some(m));
+        (line.blocks, line.declares) = (vec![body], vec![m]);
     }
 
     fn exit(&mut self) {
@@ -163,7 +211,7 @@ impl Writer {
         let text = match (self.rng.u8(..10), self.rng.choice(loops)) {
             (0..5, Some(label)) => format!("break '{label};"),
             (5..8, Some(label)) => format!("continue '{label};"),
-            (n, _) if n % 2 == 0 => "return;".into(),
+            (n, _) if n % 2 == 0 => self.functions.exit(),
             _ => self.pick(&["#panic!();", "#unreachable!(\"no such state\");"]).into(),
         };
         let body = self.block(|this| {

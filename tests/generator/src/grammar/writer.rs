@@ -1,5 +1,7 @@
 //! The state of a case that is being written.
 
+use super::Kind;
+use super::calls::Functions;
 use crate::edges;
 use crate::program::{Case, Line, Output, Type, Value};
 use fastrand::Rng;
@@ -18,9 +20,18 @@ pub(super) enum Role {
     Array(usize),
     /// A loop's counter, whose name is its label too.
     Counter,
+    /// A part of a table, to read.
+    Slice,
+}
+
+impl Role {
+    pub(super) fn is_mutable(self) -> bool {
+        matches!(self, Self::Scalar | Self::Array(_))
+    }
 }
 
 pub(super) struct Writer {
+    pub(super) kind: Kind,
     pub(super) rng: Rng,
     pub(super) case: Case,
     /// The values in scope, which may be used again.
@@ -30,20 +41,23 @@ pub(super) struct Writer {
     pub(super) fuel: i32,
     /// The share of its inputs that are the same in every lane.
     pub(super) uniform_percent: u32,
+    pub(super) functions: Functions,
     names: usize,
 }
 
 impl Writer {
-    pub(super) fn new(seed: u64, uniform_percent: u32) -> Self {
+    pub(super) fn new(kind: Kind, seed: u64, uniform_percent: u32) -> Self {
         let mut rng = Rng::with_seed(seed);
         let case = Case { seed: rng.u64(..), ..Case::default() };
         Self {
+            kind,
             rng,
             case,
             values: Vec::new(),
             variables: Vec::new(),
             fuel: 0,
             uniform_percent,
+            functions: Functions::default(),
             names: 0,
         }
     }
@@ -74,6 +88,30 @@ impl Writer {
 
     pub(super) fn name(&mut self) -> String {
         format!("m{}", self.number())
+    }
+
+    /// A name for an inner function or type.
+    pub(super) fn item_name(&mut self) -> String {
+        format!("g{}", self.number())
+    }
+
+    pub(super) fn define(&mut self, name: &str, text: impl Into<String>) -> &mut Line {
+        let line = self.statement(text, &[]);
+        line.defines = Some(name.into());
+        line
+    }
+
+    /// Writes a `let mut` with this text for its value.
+    pub(super) fn declare(
+        &mut self,
+        ty: Type,
+        role: Role,
+        text: &str,
+        operands: &[Value],
+    ) -> Variable {
+        let name = self.name();
+        self.statement(format!("let mut {name} = {text};"), operands).declares = vec![name.clone()];
+        self.variables.push_mut(Variable { name, ty, role }).clone()
     }
 
     /// Writes a `let`.
@@ -111,8 +149,20 @@ impl Writer {
 
     pub(super) fn store(&mut self, value: Value) {
         let value = if value.ty() == Type::Bool { self.convert(value, Type::U8) } else { value };
+        if let Some(result) = self.functions.result().cloned() {
+            return self.accumulate(&result, value);
+        }
         let y = self.output(Output::own(value.ty(), 1));
         self.statement(format!("*{y} = $0;"), &[value]);
+    }
+
+    /// Lets every value of `value` count in a scalar variable.
+    pub(super) fn accumulate(&mut self, Variable { name, ty, .. }: &Variable, value: Value) {
+        let (value, factor) = (
+            self.convert(value, *ty),
+            ty.literal(ty.encode(if ty.is_float() { 0.5 } else { 3.0 })),
+        );
+        self.statement(format!("{name} = {name} * {factor} + $0;"), &[value]);
     }
 
     /// `a OPERATOR b`, or `a.METHOD(b)`.
@@ -157,7 +207,7 @@ impl Writer {
         if from == to {
             return value;
         }
-        if (from.is_float() || to.is_float()) && from.bits().max(to.bits()) == 128 {
+        if (from.is_half() || to.is_half()) && from.bits().max(to.bits()) == 128 {
             let step = self.convert(value, Type::integer(from.is_signed() || to.is_signed(), 64));
             return self.convert(step, to);
         }

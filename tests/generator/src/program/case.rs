@@ -1,6 +1,7 @@
 //! A case is one Rust function, which each work-item calls. A kernel holds several.
 
 use super::Type;
+use std::collections::HashSet;
 
 /// An operand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,18 +27,29 @@ impl Value {
 ///
 /// In `text`, `$0` to `$9` are the operands and `$A` to `$D` the blocks. `#` marks a line that can
 /// panic, and `@` a method whose result Rust leaves open for some operands. Outputs (`y0`) and
-/// what lines declare (`m1`) are named in the text itself.
+/// what lines declare (`m1`) or define (`g2`) are named in the text itself.
+///
+/// `$+` stands for `#`, and `$$` for `$`. Inner functions take the inputs as `x: &X`, and `$X` takes
+/// that apart.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Line {
     pub(crate) result: Option<Value>,
     pub(crate) text: String,
     pub(crate) operands: Vec<Value>,
     pub(crate) blocks: Vec<Vec<Line>>,
-    /// A variable or a loop's label. A line with blocks declares it for those alone.
-    pub(crate) declares: Option<String>,
+    /// Variables, or a loop's label. A line with blocks declares them for those alone.
+    pub(crate) declares: Vec<String>,
+    /// The name of an inner function or type, which the whole case can use.
+    pub(crate) defines: Option<String>,
 }
 
 impl Line {
+    /// This line, and then all those in its blocks.
+    pub(crate) fn and_inner(&self) -> Vec<&Self> {
+        let inner = self.blocks.iter().flatten().flat_map(Self::and_inner);
+        [self].into_iter().chain(inner).collect()
+    }
+
     /// The words of its text that are a letter and a number, such as `y0`.
     pub(crate) fn names(&self, letter: char) -> impl Iterator<Item = &str> {
         let words = self.text.split(|c: char| !c.is_ascii_alphanumeric());
@@ -61,6 +73,16 @@ pub(crate) struct Input {
     /// More than 1 makes it an array.
     pub(crate) len: usize,
     pub(crate) source: Source,
+}
+
+impl Input {
+    /// The length of the arrays that a case does not copy, but reads where they are.
+    pub(crate) const TABLE: usize = 40;
+
+    /// What goes before its type, and before its place.
+    pub(super) fn borrow(self) -> &'static str {
+        if self.len == Self::TABLE { "&" } else { "" }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -94,15 +116,7 @@ pub(crate) struct Case {
 impl Case {
     /// Every line, each before those in its blocks.
     pub(crate) fn lines(&self) -> Vec<&Line> {
-        fn walk<'a>(block: &'a [Line], all: &mut Vec<&'a Line>) {
-            for line in block {
-                all.push(line);
-                line.blocks.iter().for_each(|block| walk(block, all));
-            }
-        }
-        let mut all = Vec::new();
-        walk(&self.body, &mut all);
-        all
+        self.body.iter().flat_map(Line::and_inner).collect()
     }
 
     pub(crate) fn each_block(&mut self, mut visit: impl FnMut(&mut Vec<Line>)) {
@@ -113,17 +127,40 @@ impl Case {
         walk(&mut self.body, &mut visit);
     }
 
-    /// Drops the results that nothing uses.
+    /// Drops the results and the definitions that nothing uses.
     pub(crate) fn prune(&mut self) {
         loop {
             let (used, count) = (Vec::from_iter(self.operands()), self.lines().len());
             self.each_block(|block| {
                 block.retain(|line| line.result.is_none_or(|it| used.contains(&it)))
             });
+            let needed = self.needed_definitions();
+            self.body.retain(|line| line.defines.as_ref().is_none_or(|it| needed.contains(it)));
             if self.lines().len() == count {
                 return;
             }
         }
+    }
+
+    fn needed_definitions(&self) -> HashSet<String> {
+        let mut pending = Vec::from_iter(self.body.iter().filter(|line| line.defines.is_none()));
+        let mut needed = HashSet::new();
+        while let Some(line) = pending.pop() {
+            for name in line.and_inner().into_iter().flat_map(|line| line.names('g')) {
+                if needed.insert(name.to_owned()) {
+                    pending.extend(self.definition(name));
+                }
+            }
+        }
+        needed
+    }
+
+    pub(crate) fn definition(&self, name: &str) -> Option<&Line> {
+        self.body.iter().find(|line| line.defines.as_deref() == Some(name))
+    }
+
+    pub(crate) fn has_inner_functions(&self) -> bool {
+        self.body.iter().any(|line| line.text.contains("$X"))
     }
 
     pub(crate) fn operands(&self) -> impl Iterator<Item = Value> {

@@ -18,46 +18,65 @@ pub(super) fn output_type(Output { ty, len, shared, .. }: Output) -> String {
 }
 
 pub(super) fn function(name: &str, case: &Case, side: Side) -> String {
-    let inputs = case.used_inputs().into_iter();
-    let inputs = inputs.map(|n| format!("x{n}: {}", array(case.inputs[n].ty, case.inputs[n].len)));
+    let inputs = case.used_inputs().into_iter().map(|n| (n, case.inputs[n]));
+    let inputs =
+        inputs.map(|(n, it)| (format!("x{n}"), format!("{}{}", it.borrow(), array(it.ty, it.len))));
+    let inputs =
+        Vec::from_iter(inputs.chain(case.uses_id().then(|| ("id".into(), "usize".into()))));
     let outputs = case.used_outputs().into_iter().map(|n| {
         let output = case.outputs[n];
         format!("y{n}: &{}{}", if output.shared { "" } else { "mut " }, output_type(output))
     });
-    let id = case.uses_id().then(|| "id: usize".into());
-    let parameters = Vec::from_iter(inputs.chain(id).chain(outputs)).join(", ");
-    format!("fn {name}({parameters}) {}\n", block(&case.body, 0, side))
-}
-
-fn block(lines: &[Line], depth: usize, side: Side) -> String {
-    let (mut text, indent) = (String::from("{\n"), "    ".repeat(depth));
-    for line in lines {
-        let filled = fill(line, depth + 1, side);
-        text += &match line.result {
-            Some(result) => {
-                format!("{indent}    let {}: {} = {filled};\n", operand(result), result.ty())
-            }
-            None => format!("{indent}    {filled}\n"),
-        };
+    let parameters = inputs.iter().map(|(name, ty)| format!("{name}: {ty}")).chain(outputs);
+    let (names, types): (String, String) =
+        inputs.iter().map(|(name, ty)| (format!("{name},"), format!("{ty},"))).unzip();
+    let mut body = Printer { side, inputs: &names }.block(&case.body, 0);
+    if case.has_inner_functions() {
+        body.insert_str(2, &format!("    type X = ({types});\n    let x: &X = &({names});\n"));
     }
-    text + &indent + "}"
+    format!("fn {name}({}) {body}\n", Vec::from_iter(parameters).join(", "))
 }
 
-fn fill(line: &Line, depth: usize, side: Side) -> String {
-    let (mut text, mut rest) = (String::new(), line.text.bytes());
-    while let Some(byte) = rest.next() {
-        match byte {
-            b'#' => {}
-            b'@' if side == Side::Host => text += "watched_",
-            b'@' => {}
-            b'$' => match rest.next().expect("a template does not end in `$`") {
-                n @ b'0'..=b'9' => text += &operand(line.operands[usize::from(n - b'0')]),
-                n => text += &block(&line.blocks[usize::from(n - b'A')], depth, side),
-            },
-            _ => text.push(byte.into()),
+struct Printer<'a> {
+    side: Side,
+    /// Their names, each with a comma after it.
+    inputs: &'a str,
+}
+
+impl Printer<'_> {
+    fn block(&self, lines: &[Line], depth: usize) -> String {
+        let (mut text, indent) = (String::from("{\n"), "    ".repeat(depth));
+        for line in lines {
+            let filled = self.fill(line, depth + 1);
+            text += &match line.result {
+                Some(result) => {
+                    format!("{indent}    let {}: {} = {filled};\n", operand(result), result.ty())
+                }
+                None => format!("{indent}    {filled}\n"),
+            };
         }
+        text + &indent + "}"
     }
-    text
+
+    fn fill(&self, line: &Line, depth: usize) -> String {
+        let (mut text, mut rest) = (String::new(), line.text.chars());
+        while let Some(letter) = rest.next() {
+            match letter {
+                '#' => {}
+                '@' if self.side == Side::Host => text += "watched_",
+                '@' => {}
+                '$' => match rest.next().expect("a template does not end in `$`") as u8 {
+                    b'$' => text.push('$'),
+                    b'+' => text.push('#'),
+                    b'X' => text += &format!("let &({}) = x;", self.inputs),
+                    n @ b'0'..=b'9' => text += &operand(line.operands[usize::from(n - b'0')]),
+                    n => text += &self.block(&line.blocks[usize::from(n - b'A')], depth),
+                },
+                _ => text.push(letter),
+            }
+        }
+        text
+    }
 }
 
 fn operand(value: Value) -> String {

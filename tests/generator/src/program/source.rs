@@ -7,7 +7,10 @@ use super::function::{Side, array, function, output_type};
 use super::layout::{Column, Columns};
 use super::{Case, Kernel, Layout, Source};
 
-const LINTS: &str = "#![allow(warnings, arithmetic_overflow, unconditional_panic)]";
+const LINTS: &str =
+    "#![allow(warnings, arithmetic_overflow, unconditional_panic, patterns_in_fns_without_body)]";
+/// Inner functions nest ten deep at most, and the last may sort or format.
+const STACK_BYTES: usize = 10 << 10;
 
 /// A kernel crate, whose kernels are `k0`, `k1` and so on.
 pub(crate) fn device(kernels: &[Kernel]) -> String {
@@ -29,8 +32,10 @@ pub(crate) fn kernel(k: usize, kernel: &Kernel) -> String {
         };
     }
     let (items, lanes) = (items(k, kernel, &layout, Side::Device), kernel.shape.lanes);
+    let may_recurse = kernel.cases.iter().any(Case::has_inner_functions);
+    let stack = if may_recurse { format!(", stack = {STACK_BYTES}") } else { String::new() };
     format!(
-        "{items}#[kernel(workgroup = {lanes})]
+        "{items}#[kernel(workgroup = {lanes}{stack})]
 pub fn k{k}(x: &[u8], y: &[Slot<u8>]{parameters}) {{
     let (first_x, first_y, id) = (x.as_ptr() as *const X{k}, y.as_ptr() as *mut Y{k}, work_item::id().x);
     unsafe {{
@@ -95,10 +100,13 @@ fn row(fields: &[(Column, String)], size: usize) -> String {
 }
 
 fn call(k: usize, c: usize, case: &Case, columns: &Columns, side: Side) -> String {
-    let inputs = case.used_inputs().into_iter().map(|n| match case.inputs[n].source {
-        Source::Lane => format!("(*x).x{n}_{c}"),
-        Source::Argument if side == Side::Device => format!("x{n}_{c}"),
-        Source::Argument | Source::Uniform => format!("(*first_x).x{n}_{c}"),
+    let inputs = case.used_inputs().into_iter().map(|n| {
+        let row = match case.inputs[n].source {
+            Source::Lane => "(*x).",
+            Source::Argument if side == Side::Device => "",
+            Source::Argument | Source::Uniform => "(*first_x).",
+        };
+        format!("{}{row}x{n}_{c}", case.inputs[n].borrow())
     });
     let outputs = case.used_outputs().into_iter().map(|n| {
         format!(
