@@ -34,7 +34,7 @@ fn popular_crates_give_what_they_do_on_the_host() {
     let cases = on_the_host(&seeds);
     let archs = kernels::archs(if full() { Arch::TESTED } else { &[Arch::GFX942, Arch::GFX1100] });
     let builder = Builder::for_crate(repository(FOLDER)).target_dir(kernels::target_dir());
-    let built = builder.features(features().iter().copied()).archs(archs).build();
+    let built = builder.features(features().iter().copied()).archs(archs).quiet().build();
     let mut failures = Vec::new();
     for artifact in built.unwrap_or_else(|error| panic!("{error}")) {
         assert_eq!(artifact.object.kernels().len(), cases.len());
