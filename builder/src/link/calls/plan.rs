@@ -30,20 +30,28 @@ pub(super) fn before_pointers(module: &Module, keeps_targets: bool) {
     if keeps_targets {
         kept.extend(pointers::targets(module));
     }
-    keep(module, &Graph::of_calls(module), kept);
+    let graph = Graph::of_calls(module);
+    // Inlined, most of those calls turn out to be direct, and some to be wave operations.
+    let hopeful = graph.leading_to(pointers::callers(module).filter(|_| !keeps_targets));
+    keep(module, &graph, kept, &hopeful);
 }
 
 /// Keeps every function of a cycle, for each to have a frame of its own.
 pub(super) fn after_pointers(module: &Module) {
     let graph = Graph::of_calls(module);
     let recursive = graph.cycles().into_iter().flatten().filter(|&it| !pointers::is_dispatcher(it));
-    keep(module, &graph, recursive.collect());
+    keep(module, &graph, recursive.collect(), &HashSet::new());
 }
 
-/// Keeps these, and those whose copies would be too many.
-fn keep<'m>(module: &'m Module, graph: &Graph<'m>, kept: Vec<Function<'m>>) {
+/// Keeps these, and those whose copies would be too many. A `hopeful` one may be much larger.
+fn keep<'m>(
+    module: &'m Module,
+    graph: &Graph<'m>,
+    kept: Vec<Function<'m>>,
+    hopeful: &HashSet<Function<'m>>,
+) {
     let mut kept = HashSet::from_iter(kept);
-    let (copies, bound) = (copies(module, graph, &kept), bound_to_kernels(module, graph));
+    let (copies, bound) = (copies(module, graph, &kept), bound_to_kernels(module));
     let mut sizes = HashMap::<_, u64>::new();
     for function in graph.callees_first().into_iter().filter(|it| !it.is_declaration()) {
         let inlined = graph.callees(function).filter(|callee| !kept.contains(callee));
@@ -52,7 +60,8 @@ fn keep<'m>(module: &'m Module, graph: &Graph<'m>, kept: Vec<Function<'m>>) {
         sizes.insert(function, size);
 
         let further = copies.get(&function).map_or(0, |copies| copies - 1);
-        let is_too_large = size >= LARGE && size.saturating_mul(further) > COPIES_BUDGET;
+        let large = if hopeful.contains(&function) { 10 * LARGE } else { LARGE };
+        let is_too_large = size >= large && size.saturating_mul(further) > COPIES_BUDGET;
         let is_cold = || {
             let name = function.name();
             // A panic's message can be followed only where it is inlined.
@@ -100,10 +109,10 @@ fn copies<'m>(
 }
 
 /// The functions that need a kernel around them, for its LDS, its options or its whole wave.
-fn bound_to_kernels<'m>(module: &'m Module, graph: &Graph<'m>) -> HashSet<Function<'m>> {
+fn bound_to_kernels(module: &Module) -> HashSet<Function<'_>> {
     let globals = module.globals().into_iter().map(|global| global.value());
     let lds = globals.filter(|it| it.ty().address_space() == Some(LDS_ADDRESS_SPACE));
     let users = lds.flat_map(mentions).map(|user| user.block().function());
     let placeholders = FOR_KERNELS.iter().filter_map(|name| module.function(name));
-    graph.leading_to(users.chain(placeholders).chain(meeting_points(module)))
+    Graph::of_mentions(module).leading_to(users.chain(placeholders).chain(meeting_points(module)))
 }

@@ -32,6 +32,11 @@ fn is_indirect(call: &Instruction<'_>) -> bool {
     call.callee().is_some_and(|it| it.as_function().is_none() && !it.is_assembly())
 }
 
+/// The functions that call through a pointer.
+pub(super) fn callers(module: &Module) -> impl Iterator<Item = Function<'_>> {
+    module.functions().into_iter().filter(|it| it.instructions().any(|it| is_indirect(&it)))
+}
+
 pub(super) fn are_called(module: &Module) -> bool {
     let graph = Graph::of_calls(module);
     let kernels = module.functions().into_iter().filter(|it| it.is_kernel());
