@@ -45,9 +45,9 @@ impl Writer {
             4 => format!("items[{part}].sort_unstable_by_key(|&it| (({number}) as u32 % 5, it));"),
             5 => format!("let nth = *items.select_nth_unstable({place}).1; let items = [nth];"),
             6 => format!("items.rotate_left({place});"),
-            _ => format!(
-                "let first = items[0]; items.sort_unstable(); let items = &items[items.partition_point(|&it| it < first)..];"
-            ),
+            _ => "let first = items[0]; items.sort_unstable(); \
+                  let items = &items[items.partition_point(|&it| it < first)..];"
+                .into(),
         };
         let text = format!(
             "{{ const LEN: usize = {len}; let mut items: [_; LEN] = core::array::from_fn(|i| {{ let i = i as u32; let key = {key}; {element} }}); \

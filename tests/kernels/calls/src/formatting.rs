@@ -82,7 +82,7 @@ fn cut_short(x: u64) -> u64 {
 /// Calls itself, so its message is made in recursive code.
 pub fn descend(x: u64, depth: u32) -> u64 {
     assert!(depth < 3, "{:?} is at depth {depth}", particle(x));
-    if x % 2 == 0 { x } else { descend(x / 2, depth + 1) ^ descend(x / 4, depth) }
+    if x.is_multiple_of(2) { x } else { descend(x / 2, depth + 1) ^ descend(x / 4, depth) }
 }
 
 #[kernel(workgroup = 64)]
