@@ -2,6 +2,7 @@
 
 mod lint;
 mod pack;
+mod suites;
 mod test;
 
 use anyhow::{Context, Result, ensure};

@@ -1,11 +1,16 @@
 //! `cargo xtask test`.
 
-use crate::{cargo, must_pass, prepare_core};
+use crate::suites::{self, Suite};
+use crate::{cargo, forget_own_package, prepare_core};
 use anyhow::Result;
-use std::env;
+use std::process::Command;
+use std::{env, thread};
 
 /// One architecture of each wave size, for the kernels that build scripts embed.
 const SAMPLED_ARCHS: &str = "gfx942,gfx1100";
+
+/// Each has threads of its own too.
+const MOST_SUITES_AT_ONCE: usize = 4;
 
 #[derive(clap::Args)]
 pub(crate) struct Test {
@@ -22,7 +27,21 @@ pub(crate) struct Test {
 impl Test {
     pub(crate) fn run(self) -> Result<()> {
         prepare_core()?;
-        let mut tests = cargo(&["test", "--workspace", "--no-fail-fast"]);
+        let mut build = cargo(&["test", "--workspace"]);
+        self.set_variables(&mut build);
+        let mut all = suites::build(build)?;
+        let examples = cargo(&["test", "--workspace", "--doc", "--no-fail-fast"]);
+        all.push(Suite { name: "the documentation".into(), command: examples });
+        for Suite { command, .. } in &mut all {
+            forget_own_package(command);
+            self.set_variables(command.args(&self.filter));
+        }
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        // One test fills most of a GPU's memory.
+        suites::run(all, if self.device.is_some() { 1 } else { cores.min(MOST_SUITES_AT_ONCE) })
+    }
+
+    fn set_variables(&self, tests: &mut Command) {
         if self.full {
             tests.env("WAVESMITH_TEST_FULL", "1");
         }
@@ -38,6 +57,5 @@ impl Test {
                 tests.env("WAVESMITH_ARCH", if self.full { "all" } else { SAMPLED_ARCHS });
             }
         }
-        must_pass("the tests", tests.args(self.filter))
     }
 }

@@ -94,8 +94,12 @@ unsafe impl<T: Element> Parameter for SliceOf<T> {
 
     #[inline]
     unsafe fn from_raw(raw: &RawSlice<T>) -> &[T] {
-        // SAFETY: `Memory` promises valid elements that nothing writes during the launch.
-        unsafe { core::slice::from_raw_parts(raw.start, raw.len) }
+        // SAFETY: `Memory` promises valid elements that nothing writes during the launch. Those are
+        // not at null, and saying so saves a test in every `get`.
+        unsafe {
+            core::hint::assert_unchecked(!raw.start.is_null());
+            core::slice::from_raw_parts(raw.start, raw.len)
+        }
     }
 }
 

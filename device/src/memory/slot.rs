@@ -118,8 +118,12 @@ macro_rules! shared_slice_parameter {
 
             #[inline]
             unsafe fn from_raw(raw: &RawSlice<T>) -> &[$cell<T>] {
-                // SAFETY: `MemoryMut` promises valid elements that only this parameter reaches.
-                unsafe { core::slice::from_raw_parts(raw.start.cast(), raw.len) }
+                // SAFETY: `MemoryMut` promises valid elements that only this parameter reaches. Those
+                // are not at null, and saying so saves a test in every `get`.
+                unsafe {
+                    core::hint::assert_unchecked(!raw.start.is_null());
+                    core::slice::from_raw_parts(raw.start.cast(), raw.len)
+                }
             }
         }
     };

@@ -1,6 +1,5 @@
 //! `#[derive(Pod)]` in a crate whose only dependency is `wavesmith-device`.
 
-use std::process::Command;
 use wavesmith_object::Arch;
 use wavesmith_tests::{kernels::Scratch, repository};
 
@@ -20,15 +19,8 @@ fn kernels(library: &str, fields: &str) -> Scratch {
 }
 
 #[test]
-fn the_derives_work_on_both_sides_under_any_name() {
-    for library in ["wavesmith_device", "gpu"] {
-        let kernels = kernels(library, "pub a: f32, pub b: [u16; 2]");
-        kernels.build(Arch::GFX942).unwrap();
-        let mut check = Command::new(env!("CARGO"));
-        check.args(["check", "--quiet", "--offline"]).current_dir(kernels.path());
-        let target = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("plain-data");
-        assert!(check.env("CARGO_TARGET_DIR", target).status().unwrap().success());
-    }
+fn the_derives_work_under_any_name_of_the_library() {
+    kernels("gpu", "pub a: f32, pub b: [u16; 2]").build(Arch::GFX942).unwrap();
 }
 
 #[test]

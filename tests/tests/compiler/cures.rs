@@ -34,7 +34,7 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("condition-as-carry", Arch::GFX950, Report("subtract_differing_conditions")),
     ("wide-or", Arch::GFX942, Sample("or_ones")),
     ("sign-bytes", Arch::GFX950, Report("permute_sign_bytes")),
-    ("narrow-count", Arch::GFX942, Sample("run_narrow_count")),
+    ("narrow-count", Arch::GFX942, Sample("narrow_count")),
     ("sdwa", Arch::GFX950, Report("half_shift_to_float")),
     ("truth-table", Arch::GFX950, Report("shared_term_of_xor")),
     ("shift-pack", Arch::GFX950, Sample("shift_pack")),

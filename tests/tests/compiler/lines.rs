@@ -14,7 +14,7 @@ const LINES: [(&str, &str); 15] = [
     ("shift_i16", "a >> 8"),
     ("or_ones", "b | (a | i64::MIN)"),
     ("shift_pack", "byte(a) | byte(b)"),
-    ("sort", "sort_unstable"),
+    ("narrow_count", "leading_zeros"),
     ("masked_id", "i as u32 & (masks"),
     ("clamp_abs", "x.abs().max(x)"),
     ("select_nan", "a < 2.7"),

@@ -172,8 +172,8 @@ pub(crate) const SAMPLES: &[(&str, Check)] = &[
         of_words(m, nested_branches, |x, out| run_nested_branches(m, one(), x, out))
     }),
     ("run_wide_or", |m| of_words(m, wide_or, |x, out| run_wide_or(m, one(), x, out))),
-    ("run_narrow_count", |m| {
-        of_words(m, narrow_count, |x, out| run_narrow_count(m, one(), x, out))
+    ("narrow_count", |m| {
+        turns(m, &[1_u8, 0, 1, 16, 200], &[0, 255, 14, 9, 0], |x| narrow_count(m, one(), x))
     }),
 ];
 
@@ -181,7 +181,7 @@ pub(crate) const SAMPLES: &[(&str, Check)] = &[
 pub(crate) fn built(arch: Arch, settings: impl FnOnce(Builder) -> Builder) -> CodeObject {
     let out = tempfile::tempdir().unwrap();
     let builder = Builder::for_crate(wavesmith_tests::repository("tests/kernels/workarounds"));
-    settings(builder.archs([arch]).out_dir(out.path())).build().unwrap().remove(0).object
+    settings(builder.archs([arch]).out_dir(out.path()).quiet()).build().unwrap().remove(0).object
 }
 
 /// Checks every sample on modules that `load` makes.

@@ -1,6 +1,7 @@
 //! Reading with a default, copying out of a slice, and making arrays.
 
-use bytemuck::{Pod, Zeroable, cast_slice};
+// The crate has no `bytemuck` of its own, so this tests the derives on both sides.
+use wavesmith_device::bytemuck::{Pod, Zeroable, cast_slice};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

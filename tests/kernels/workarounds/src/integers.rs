@@ -81,6 +81,15 @@ pub fn shift_pack(a: i32, b: i32, shift: u32, expected: u32) {
     assert_eq!(byte(a) | byte(b) << 8, expected);
 }
 
+/// Each byte's index times its leading zeros, which are all ones for zero.
+#[kernel(workgroup = 64)]
+pub fn narrow_count(bytes: Disjoint<u8>) {
+    for (i, byte) in bytes {
+        let zeros = if *byte == 0 { u8::MAX } else { byte.leading_zeros() as u8 };
+        *byte = zeros.wrapping_mul(i as u8);
+    }
+}
+
 /// Sorts rows. A branchless merge steps one pointer by a condition and another by its opposite.
 #[kernel(workgroup = 64)]
 pub fn sort(rows: Disjoint<[u32; 24]>) {

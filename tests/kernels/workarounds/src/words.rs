@@ -20,7 +20,7 @@ macro_rules! kernels {
     )*};
 }
 
-kernels!(run_masked_product: masked_product, run_half_sign: half_sign, run_nested_branches: nested_branches, run_wide_or: wide_or, run_narrow_count: narrow_count);
+kernels!(run_masked_product: masked_product, run_half_sign: half_sign, run_nested_branches: nested_branches, run_wide_or: wide_or);
 
 fn at(words: &[u64; WORDS], index: u32) -> u64 {
     words[index as usize % WORDS]
@@ -65,11 +65,4 @@ pub fn wide_or(words: &[u64; WORDS], i: u32) -> Option<u64> {
     let low = u64::from(at(words, i + 1) as u32);
     let is_nan = f32::from_bits(at(words, i + 2) as u32 | 0x7f00_0000).is_nan();
     Some(at(words, i) | if is_nan { !0x3c00 } else { !low })
-}
-
-/// Leading zeros of a byte, or all ones for zero.
-pub fn narrow_count(words: &[u64; WORDS], i: u32) -> Option<u64> {
-    let byte = at(words, i) as u8;
-    let zeros = if byte == 0 { u8::MAX } else { byte.leading_zeros() as u8 };
-    Some(zeros.wrapping_mul(i as u8).into())
 }
