@@ -129,7 +129,9 @@ fn each_kernel_has_the_stack_that_it_declares() {
         let gpu = module.device();
         let (grid, mut out) = (Grid::covering(64), gpu.zeros(64).unwrap());
         let expected = |depths: [u32; 64]| depths.map(|depth| limits::descend(&[1; 8], depth));
-        let deep = std::array::from_fn(|lane| 2 * lane as u32);
+        // Its addresses take twice the room there.
+        let step = if gpu.arch().is_nvidia() { 1 } else { 2 };
+        let deep = std::array::from_fn(|lane| step * lane as u32);
         limits::large_stack(&module, grid, &gpu.upload(&deep).unwrap(), &mut out).unwrap();
         assert_eq!(out.download().unwrap(), expected(deep), "{gpu}");
 

@@ -3,6 +3,7 @@
 use super::floats::is_min_or_max;
 use super::{made_by, width};
 use crate::veil::{Veils, calls_one_of};
+use std::collections::HashSet;
 use wavesmith_toolchain::llvm::Opcode::*;
 use wavesmith_toolchain::llvm::{Instruction, Value};
 
@@ -40,17 +41,43 @@ pub(super) fn narrow_negation<'m>(veils: Veils<'m>, instruction: Instruction<'m>
 }
 
 /// Conversions in a row are merged with the wrong types: a signed field that is converted to a float
-/// as unsigned is converted as signed, and the low half of a widened float's bits comes out wrong.
+/// as unsigned is converted as signed.
 pub(super) fn conversion<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
-    match instruction.opcode() {
-        IntegerToFloat => veils.operands(instruction, |operand| {
+    if instruction.opcode() == IntegerToFloat {
+        veils.operands(instruction, |operand| {
             made_by(operand, SignedShiftRight).or(made_by(operand, SignExtend)).is_some()
-        }),
-        BitCast if instruction.value().ty().bits() == Some(64) => {
-            let is_converted =
-                |value| made_by(value, FloatExtend).or(made_by(value, IntegerToFloat));
-            veils.operands(instruction, |operand| is_converted(operand).is_some());
-        }
-        _ => {}
+        });
     }
+}
+
+/// A store of the low part of a register that holds a float stores the float's value as an integer.
+/// LLVM writes such stores for a truncation, and for a float that is not aligned to its size.
+pub(super) fn float_bits<'m>(veils: Veils<'m>, instruction: Instruction<'m>) {
+    let Some(&float) = instruction.operands().first() else { return };
+    let element = if float.ty().vector_len().is_some() { float.ty().element() } else { float.ty() };
+    let Some(bits) = element.float_bits() else { return };
+    let is_at_risk = match instruction.opcode() {
+        Store => 8 * instruction.align() < bits,
+        BitCast => may_be_cut(instruction.value(), bits, &mut HashSet::new()),
+        _ => false,
+    };
+    if is_at_risk {
+        veils.operand(instruction, 0);
+    }
+}
+
+/// Whether a store could take fewer than `bits` of a value, with no arithmetic on the way.
+fn may_be_cut<'m>(value: Value<'m>, bits: u32, seen: &mut HashSet<Value<'m>>) -> bool {
+    let is_split = value.ty().vector_len().is_some() && value.ty().element().bits() < Some(bits);
+    let mut users = value.users().into_iter().filter_map(Value::as_instruction);
+    is_split
+        || seen.insert(value)
+            && users.any(|user| match user.opcode() {
+                Truncate => true,
+                Store => 8 * user.align() < bits,
+                Phi | Select | Freeze | BitCast | VectorMove => {
+                    may_be_cut(user.value(), bits, seen)
+                }
+                _ => false,
+            })
 }

@@ -84,6 +84,7 @@ const TABLE: &[Cure] = &[
     cure("ptx-bound", &[Nvidia], Each(assembler::constant_bound)),
     cure("ptx-negation", &[Nvidia], Each(assembler::narrow_negation)),
     cure("ptx-conversion", &[Nvidia], Each(assembler::conversion)),
+    cure("ptx-float-bits", &[Nvidia], Each(assembler::float_bits)),
     cure("f64-division", AMD, Pass(floats::refine_divisions)),
     cure("reversed-dpp", AMD, Each(control::reversed_dpp)),
     cure("uniformity", AMD, Each(control::masked_id)),

@@ -56,6 +56,7 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("ptx-bound", Arch::SM_90, Unveiled("bounded_product")),
     ("ptx-negation", Arch::SM_90, Unveiled("wide_magnitude")),
     ("ptx-conversion", Arch::SM_90, Unveiled("unsigned_field")),
+    ("ptx-float-bits", Arch::SM_90, Unveiled("parts_of_floats")),
     ("f64-division", Arch::GFX1100, Sample("divide_f64")),
     ("extended-index", Arch::GFX942, Sample("signed_offsets")),
     ("reversed-dpp", Arch::GFX942, Instruction("differences", is_reversed_dpp)),

@@ -160,6 +160,12 @@ pub(crate) const SAMPLES: &[(&str, Check)] = &[
         let expected = [0xffff_ff80_u32 as f32];
         turns(m, &[0.0], &expected, |out| unsigned_field(m, one(), &on(m, &[0x8000]), out))
     }),
+    ("parts_of_floats", |m| {
+        let (halves, bytes) = ([0; 4], [0; 4]);
+        let expected = [Parts { word: 0, whole: 6.25, halves, bytes }];
+        let before = [Parts { word: 1, whole: 1.0, halves, bytes }];
+        turns(m, &before, &expected, |out| parts_of_floats(m, one(), &on(m, &[5.25]), out))
+    }),
     ("atomic_add_f32", |m| {
         let (least, sum) = (f32::from_bits(1), f32::from_bits(65));
         turns(m, &[least], &[sum], |total| atomic_add_f32(m, one(), total, least))

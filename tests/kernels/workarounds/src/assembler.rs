@@ -50,3 +50,28 @@ pub fn unsigned_field(x: &[i32], out: Disjoint<f32>) {
         *out = (x[i].rotate_left(1) ^ x[i]).wrapping_shl(16).wrapping_shr(24) as u32 as f32;
     }
 }
+
+/// Parts of the bits of sums: of an `f64` that is stored at an odd place, then the low 32, 16 and 8
+/// bits of one, and the low 16 and 8 bits of an `f32`.
+#[kernel(workgroup = 64)]
+pub fn parts_of_floats(x: &[f64], out: Disjoint<Parts>) {
+    for (i, out) in out {
+        let wide = |addend: f64| (x[i] + addend).to_bits();
+        let narrow = |addend: f32| (x[i] as f32 + addend).to_bits();
+        out.whole = x[i] + 1.0;
+        out.word = wide(2.0) as u32;
+        (out.halves[0], out.bytes[0]) = (wide(3.0) as u16, wide(4.0) as u8);
+        (out.halves[2], out.bytes[3]) = (narrow(5.0) as u16, narrow(6.0) as u8);
+    }
+}
+
+/// What [`parts_of_floats`] writes.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed(4))]
+#[allow(missing_docs)]
+pub struct Parts {
+    pub word: u32,
+    pub whole: f64,
+    pub halves: [u16; 4],
+    pub bytes: [u8; 4],
+}
