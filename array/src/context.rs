@@ -1,15 +1,13 @@
-//! The stream, kernels and spare memory that arrays share.
+//! The stream and the kernels that arrays share.
 
 use crate::element::Kind;
-use crate::pool::{Pool, Pooled};
 use crate::{Element, Result};
 use bytemuck::Pod;
 use parking_lot::Mutex;
 use std::{fmt, sync::Arc};
-use wavesmith::{Arch, Device, Kernels, Module, Stream};
+use wavesmith::{Arch, Buffer, Device, Kernels, Module, Stream};
 
-/// Where arrays live: a stream, the kernels loaded so far, and a pool of memory. Clones are cheap
-/// and share all three.
+/// Where arrays live: a stream, and the kernels loaded so far. Clones are cheap and share both.
 ///
 /// An operation runs in the context of the array that it is called on. Its other operands may
 /// come from any context of the same device.
@@ -30,7 +28,6 @@ pub struct Context(Arc<Shared>);
 struct Shared {
     stream: Stream,
     modules: Mutex<Vec<(&'static Kernels, Module)>>,
-    pool: Arc<Pool>,
 }
 
 impl Context {
@@ -41,8 +38,7 @@ impl Context {
 
     /// A context that queues its work on `stream`.
     pub fn new(stream: &Stream) -> Self {
-        let (modules, pool) = Default::default();
-        Self(Arc::new(Shared { stream: stream.clone(), modules, pool }))
+        Self(Arc::new(Shared { stream: stream.clone(), modules: Mutex::default() }))
     }
 
     /// The architectures that the library was built for. `WAVESMITH_ARCH` chooses them.
@@ -65,10 +61,10 @@ impl Context {
         Ok(self.stream().synchronize()?)
     }
 
-    /// Frees the memory that dropped arrays left for reuse, and gives its size in bytes. The pool
-    /// keeps a quarter of the device's memory at most.
+    /// Frees the memory that dropped arrays left for reuse, and gives its size in bytes. It is
+    /// [`Stream::trim`].
     pub fn trim(&self) -> u64 {
-        self.0.pool.clear()
+        self.stream().trim()
     }
 
     /// A kernel crate's module, launching on this context's stream. It is loaded once.
@@ -82,19 +78,19 @@ impl Context {
         Ok(module)
     }
 
-    /// Pooled memory that holds anything. Write it before reading it.
-    pub(crate) fn scratch<T: wavesmith::Element + Pod>(&self, len: usize) -> Result<Pooled<T>> {
+    /// Memory that holds anything. Write it before reading it.
+    pub(crate) fn scratch<T: wavesmith::Element + Pod>(&self, len: usize) -> Result<Buffer<T>> {
         // SAFETY: any bytes are a `T`.
-        self.0.pool.take(self.stream(), len, |stream, len| unsafe { stream.uninit(len) })
+        Ok(unsafe { self.stream().uninit(len)? })
     }
 
     /// Like [`Self::scratch`], for an array's elements.
-    pub(crate) fn elements<T: Element>(&self, len: usize) -> Result<Pooled<T>> {
-        self.0.pool.take(self.stream(), len, |stream, len| match T::KIND {
+    pub(crate) fn elements<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        Ok(match T::KIND {
             // The kernel that should write them may fail.
-            Kind::Bool => stream.zeros(len),
+            Kind::Bool => self.stream().recycled(len)?,
             // SAFETY: any bytes are one of the other elements.
-            _ => unsafe { stream.uninit(len) },
+            _ => unsafe { self.stream().uninit(len)? },
         })
     }
 }

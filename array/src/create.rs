@@ -1,7 +1,6 @@
 //! Making arrays, and turning them into buffers and back.
 
 use crate::layout::Layout;
-use crate::pool::Pooled;
 use crate::storage::{Exclusive, Owned, Shared};
 use crate::{Array, Context, Element, Error, Result, View, ViewMut};
 use wavesmith::{Buffer, Memory, MemoryMut};
@@ -64,12 +63,12 @@ impl<T: Element> Array<T> {
         buffer: Buffer<T>,
     ) -> Result<Self> {
         let layout = layout_in(&buffer, shape.as_ref())?;
-        Ok(Self::from_parts(context, Owned(Pooled::foreign(buffer)), layout))
+        Ok(Self::from_parts(context, Owned(buffer), layout))
     }
 
     /// Its elements in row-major order, with no copy.
     pub fn into_buffer(self) -> Buffer<T> {
-        let mut buffer = self.storage.0.into_buffer();
+        let mut buffer = self.storage.0;
         // A filter's result may end before its memory does.
         buffer.truncate(self.layout.len());
         buffer

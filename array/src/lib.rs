@@ -29,7 +29,6 @@ mod memory;
 mod movement;
 mod multiply;
 mod operand;
-mod pool;
 mod reduce;
 mod scan;
 mod select;

@@ -1,11 +1,10 @@
 //! An array's memory as kernels take it.
 
 use crate::layout::Layout;
-use crate::pool::Pooled;
 use crate::storage::{Storage, Writable};
 use crate::{Array, Element, Error, Result};
 use std::marker::PhantomData;
-use wavesmith::{Memory, MemoryMut};
+use wavesmith::{Buffer, Memory, MemoryMut};
 use wavesmith_algorithms::launch::Operand;
 use wavesmith_algorithms::view::{Strided, StridedMut};
 use wavesmith_device::launch::{MemoryUse, RawSlice, Region};
@@ -91,12 +90,10 @@ impl<T: Element, S: Writable<T>> Array<T, S> {
     }
 }
 
-impl<T: wavesmith::Element> Pooled<T> {
-    /// All of it, as something that a strided algorithm writes.
-    pub(crate) fn operand_mut(&mut self) -> Operand<'_> {
-        let (whole, memory) = self.region().for_writing();
-        Operand::array(whole.start, &[], memory)
-    }
+/// All of a buffer, as something that a strided algorithm writes.
+pub(crate) fn whole_operand<T: wavesmith::Element>(buffer: &mut Buffer<T>) -> Operand<'_> {
+    let (whole, memory) = buffer.region().for_writing();
+    Operand::array(whole.start, &[], memory)
 }
 
 fn operand<'a, T>(

@@ -4,8 +4,7 @@
 //! `&mut Array<T, impl Writable<T>>`.
 
 use crate::Element;
-use crate::pool::Pooled;
-use wavesmith::{Memory, MemoryMut};
+use wavesmith::{Buffer, Memory, MemoryMut};
 
 /// Any of the types in this module.
 pub trait Storage<T: Element>: sealed::Holds<T> {
@@ -27,7 +26,7 @@ pub trait Storage<T: Element>: sealed::Holds<T> {
 pub trait Writable<T: Element>: Storage<T> + sealed::HoldsExclusively<T> {}
 
 /// The array owns its elements, which are contiguous in row-major order.
-pub struct Owned<T: Element>(pub(crate) Pooled<T>);
+pub struct Owned<T: Element>(pub(crate) Buffer<T>);
 
 /// The array borrows elements for reading.
 #[derive(Clone, Copy)]
@@ -49,16 +48,16 @@ pub(crate) mod sealed {
 }
 
 macro_rules! writable {
-    ($($storage:ty),*) => {$(
+    ($($storage:ty $(where $deref:tt)?),*) => {$(
         impl<T: Element> sealed::Holds<T> for $storage {
             fn memory(&self) -> &(dyn Memory<T> + Sync) {
-                &*self.0
+                &$($deref)? self.0
             }
         }
 
         impl<T: Element> sealed::HoldsExclusively<T> for $storage {
             fn memory_mut(&mut self) -> &mut (dyn MemoryMut<T> + Send + Sync) {
-                &mut *self.0
+                &mut $($deref)? self.0
             }
         }
 
@@ -66,14 +65,14 @@ macro_rules! writable {
             type Lent<'a> = Shared<'a, T> where Self: 'a;
 
             fn lend(&self) -> Shared<'_, T> {
-                Shared(&*self.0)
+                Shared(&$($deref)? self.0)
             }
         }
 
         impl<T: Element> Writable<T> for $storage {}
     )*};
 }
-writable!(Owned<T>, Exclusive<'_, T>);
+writable!(Owned<T>, Exclusive<'_, T> where *);
 
 impl<T: Element> sealed::Holds<T> for Shared<'_, T> {
     fn memory(&self) -> &(dyn Memory<T> + Sync) {

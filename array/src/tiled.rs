@@ -1,14 +1,13 @@
 //! What the launches of the tiled algorithms have in common.
 
-use crate::pool::Pooled;
 use crate::{Context, Result};
-use wavesmith::Grid;
+use wavesmith::{Buffer, Grid};
 
 impl Context {
-    /// Pooled words that hold `value`, through which a kernel's workgroups talk.
-    pub(crate) fn state(&self, len: usize, value: u64) -> Result<Pooled<u64>> {
+    /// Words that hold `value`, through which a kernel's workgroups talk.
+    pub(crate) fn state(&self, len: usize, value: u64) -> Result<Buffer<u64>> {
         let mut state = self.scratch(len)?;
-        self.stream().fill(&mut *state, value)?;
+        self.stream().fill(&mut state, value)?;
         Ok(state)
     }
 

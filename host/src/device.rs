@@ -1,51 +1,13 @@
 //! A GPU, real or simulated.
 
+use crate::cache::Cache;
+use crate::capturing::refuse_capture;
 use crate::driver::{Driver, Target};
 use crate::order::{OpenQueue, Queue};
-use crate::{Arch, Result, Stream, graph};
+use crate::{Arch, Backend, Properties, Result};
 use parking_lot::Mutex;
 use std::fmt;
 use std::sync::{Arc, Weak};
-
-/// What runs a device's kernels.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Backend {
-    /// An AMD GPU, through the HIP runtime.
-    Hip,
-    /// The CPU, through the simulator.
-    Simulator,
-    /// An NVIDIA GPU, through its driver. It takes the `cuda` feature.
-    Cuda,
-}
-
-/// The facts about a device that never change.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-#[doc(alias = "hipDeviceProp_t")]
-pub struct Properties {
-    /// What runs its kernels.
-    pub backend: Backend,
-    /// The runtime's number for it.
-    #[doc(alias = "hipGetDevice")]
-    pub index: usize,
-    /// Its product name.
-    pub name: String,
-    /// Its architecture, which also gives the wave size.
-    pub arch: Arch,
-    /// The architecture with its feature settings, such as `gfx90a:sramecc+:xnack-`.
-    #[doc(alias = "gcnArchName")]
-    pub target: String,
-    /// Its compute units. On RDNA, HIP counts workgroup processors, which are pairs of them.
-    #[doc(alias = "multiProcessorCount")]
-    pub compute_units: u32,
-    /// The size of its memory.
-    pub memory_bytes: u64,
-    /// The most LDS that one workgroup can have.
-    pub lds_bytes: u32,
-    /// The most work-items in one workgroup.
-    pub max_workgroup_size: u32,
-}
 
 /// A GPU, real or simulated, with a default stream. Clones are cheap and share that stream.
 ///
@@ -63,24 +25,37 @@ pub struct Device(Arc<Streams>);
 struct Streams {
     default: Arc<OpenQueue>,
     others: Mutex<Vec<Weak<OpenQueue>>>,
+    /// Shared by all devices that are the same GPU.
+    cache: Arc<Cache>,
 }
 
 impl Device {
-    pub(crate) fn new(driver: Arc<dyn Driver>) -> Result<Self> {
-        let default = Arc::new(Queue::create(&driver)?);
-        Ok(Self(Arc::new(Streams { default, others: Mutex::default() })))
+    pub(crate) fn new(cache: Arc<Cache>) -> Result<Self> {
+        let default = Arc::new(cache.with_room(|| Queue::create(cache.driver()))?);
+        Ok(Self(Arc::new(Streams { default, others: Mutex::default(), cache })))
     }
 
     pub(crate) fn driver(&self) -> &Arc<dyn Driver> {
-        self.0.default.driver()
+        self.0.cache.driver()
     }
 
-    pub(crate) fn adopt(&self, queue: OpenQueue) -> Stream {
-        let queue = Arc::new(queue);
-        let mut others = self.0.others.lock();
-        others.retain(|other| other.strong_count() > 0);
+    pub(crate) fn cache(&self) -> &Cache {
+        &self.0.cache
+    }
+
+    pub(crate) fn default_queue(&self) -> &Arc<OpenQueue> {
+        &self.0.default
+    }
+
+    /// Makes a queue one of those that [`Self::synchronize`] asks.
+    pub(crate) fn adopt(&self, queue: OpenQueue) -> Arc<OpenQueue> {
+        let (queue, others) = (Arc::new(queue), &mut *self.0.others.lock());
+        if others.len() == others.capacity() {
+            others.retain(|other| other.strong_count() > 0);
+            others.reserve(others.len());
+        }
         others.push(Arc::downgrade(&queue));
-        Stream::new(self.clone(), queue)
+        queue
     }
 
     /// Its name, size and limits.
@@ -94,29 +69,26 @@ impl Device {
         self.properties().arch
     }
 
-    /// How much of its memory is free.
+    /// How much of its memory is free, not counting what [`Self::trim`] would free.
     #[doc(alias = "hipMemGetInfo")]
     pub fn free_bytes(&self) -> Result<u64> {
         self.driver().free_bytes()
     }
 
-    /// The stream that is used where a call names none. It is not HIP's null stream.
-    pub fn default_stream(&self) -> Stream {
-        Stream::new(self.clone(), self.0.default.clone())
-    }
-
-    /// A new stream, whose work may overlap that of the others.
-    #[doc(alias("hipStreamCreate", "hipStreamCreateWithFlags"))]
-    pub fn create_stream(&self) -> Result<Stream> {
-        Ok(self.adopt(Queue::create(self.driver())?))
+    /// Frees the memory that the GPU's streams keep for their next buffers, for other code to
+    /// have, and gives its size in bytes. It waits for the GPU, as `hipFree` does.
+    #[doc(alias = "hipMemPoolTrimTo")]
+    pub fn trim(&self) -> u64 {
+        self.cache().trim(None)
     }
 
     /// Waits for all work on the GPU, then reports the first failure on this device's streams.
     #[doc(alias = "hipDeviceSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
-        graph::refuse_capture("wait for the device")?;
+        refuse_capture("wait for the device")?;
         // SAFETY: it names no handle.
         unsafe { self.driver().synchronize(Target::Device)? };
+        self.cache().shed();
         let others: Vec<_> = self.0.others.lock().iter().filter_map(Weak::upgrade).collect();
         // Every stream is asked, so that a failure passed on between them is reported once.
         let queues = others.iter().chain([&self.0.default]);

@@ -15,12 +15,12 @@ pub enum Error {
     /// The simulator stopped a kernel that did something wrong. The device stays usable.
     #[cfg(feature = "sim")]
     #[error("{0}")]
-    Fault(Box<crate::sim::Finding>),
+    Fault(Box<wavesmith_sim::Finding>),
     /// A kernel did not do what its literal build does, which `WAVESMITH_VERIFY=1` checks. The
     /// device stays usable.
     #[cfg(feature = "sim")]
     #[error("{0}")]
-    Miscompiled(Box<crate::sim::Miscompilation>),
+    Miscompiled(Box<wavesmith_sim::Miscompilation>),
     /// An allocation does not fit. A smaller one, or the same after others are dropped, may.
     #[error("cannot allocate {bytes} bytes: {cause}")]
     #[non_exhaustive]
@@ -36,7 +36,7 @@ pub enum Error {
     /// The simulator refused a call.
     #[cfg(feature = "sim")]
     #[error(transparent)]
-    Simulator(Box<crate::sim::Error>),
+    Simulator(Box<wavesmith_sim::Error>),
     /// No HIP library could be loaded.
     #[error(
         "cannot load the HIP runtime; install ROCm 5.7 or later, set WAVESMITH_HIP_LIBRARY to its \
@@ -100,6 +100,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn is_for_want_of_memory(&self) -> bool {
+        matches!(self, Self::OutOfMemory { .. }) || matches!(self, Self::Driver(it) if it.lacks_memory)
+    }
+
     /// Whether a kernel went wrong while it ran, as opposed to a call being refused.
     pub fn is_kernel_failure(&self) -> bool {
         match self {
@@ -127,6 +131,7 @@ pub struct DriverError {
     /// What to do about it.
     pub remedy: &'static str,
     pub(crate) kernel_failed: bool,
+    pub(crate) lacks_memory: bool,
 }
 
 impl From<DriverError> for Error {

@@ -1,8 +1,9 @@
 //! Points on a stream, to wait for and to time.
 
+use crate::capturing::refuse_capture;
 use crate::driver::{Command, Handle, Owned, Target};
-use crate::order::{Marks, Queue};
-use crate::{Error, Result, Stream, graph};
+use crate::order::Queue;
+use crate::{Error, Result, Stream};
 use std::{fmt, sync::Arc, time::Duration};
 
 /// A point on a stream, made by [`Stream::record_event`].
@@ -20,21 +21,21 @@ pub struct Event {
     handle: Handle,
     _event: Owned,
     queue: Arc<Queue>,
-    /// The work that comes before it.
-    marks: Marks,
+    /// The last work that comes before it.
+    tick: u64,
 }
 
 impl Stream {
     /// Marks the end of the work queued so far.
     #[doc(alias("hipEventCreate", "hipEventRecord"))]
     pub fn record_event(&self) -> Result<Event> {
-        graph::refuse_capture("record an event")?;
-        let queue = self.queue().clone();
+        refuse_capture("record an event")?;
+        let queue = Arc::<Queue>::clone(self.queue());
         let (handle, _event) = Owned::event(queue.driver(), true)?;
-        let marks = queue.marks();
+        let tick = queue.end();
         // SAFETY: the stream is open, and the event is its driver's.
         unsafe { queue.submit(&Command::Record(handle))? };
-        Ok(Event { handle, _event, queue, marks })
+        Ok(Event { handle, _event, queue, tick })
     }
 
     /// Makes later work on this stream follow `event`, without blocking the host.
@@ -43,8 +44,8 @@ impl Stream {
     /// given so far. An event recorded earlier lets the rest of that work overlap.
     #[doc(alias = "hipStreamWaitEvent")]
     pub fn wait(&self, event: &Event) -> Result<()> {
-        graph::refuse_capture("wait for an event")?;
-        if event.queue.driver().properties().backend != self.device().properties().backend {
+        refuse_capture("wait for an event")?;
+        if event.queue.driver().backend() != self.device().driver().backend() {
             return Err(Error::Invalid(
                 "a stream cannot wait for an event of another back end; synchronize the event"
                     .into(),
@@ -52,7 +53,7 @@ impl Stream {
         }
         // SAFETY: the stream is open, and the event is of its back end.
         unsafe { self.queue().submit(&Command::Wait(event.handle))? };
-        self.queue().follow(&event.marks);
+        self.queue().follow(&event.queue, event.tick);
         Ok(())
     }
 }
@@ -61,10 +62,10 @@ impl Event {
     /// Waits for the work before the event, and reports a failure as [`Stream::synchronize`] does.
     #[doc(alias = "hipEventSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
-        graph::refuse_capture("wait for an event")?;
+        refuse_capture("wait for an event")?;
         // SAFETY: the event is live, and this driver's.
         unsafe { self.queue.driver().synchronize(Target::Event(self.handle))? };
-        self.queue.reach_marks(&self.marks)?;
+        self.queue.reach(self.tick)?;
         self.queue.wait_until(0)
     }
 

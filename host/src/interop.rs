@@ -1,8 +1,10 @@
 //! Sharing memory and streams with other HIP code in the same process.
 
+use crate::capturing::refuse_capture;
 use crate::driver::Handle;
-use crate::order::{Access, Backing, Queue, Resource};
-use crate::{Argument, Backend, Buffer, Device, Element, Error, Result, SliceMut, Stream, graph};
+use crate::order::Queue;
+use crate::resource::{Access, Backing, Resource};
+use crate::{Argument, Backend, Buffer, Device, Element, Error, Result, SliceMut, Stream};
 use std::ffi::c_void;
 
 impl Device {
@@ -37,7 +39,7 @@ impl Device {
     pub unsafe fn borrow_stream(&self, stream: *mut c_void) -> Result<Stream> {
         let handle = Handle(stream.expose_provenance());
         // SAFETY: the caller's contract.
-        Ok(self.adopt(unsafe { Queue::open(self.driver(), handle, None)? }))
+        Stream::open(self, || unsafe { Queue::open(self.driver(), handle, None) })
     }
 }
 
@@ -45,7 +47,7 @@ impl Stream {
     /// The `hipStream_t`, valid while this stream is, or `None` on the simulator.
     pub fn as_raw(&self) -> Option<*mut c_void> {
         let raw = std::ptr::with_exposed_provenance_mut(self.queue().handle().0);
-        (self.device().properties().backend != Backend::Simulator).then_some(raw)
+        (self.device().driver().backend() != Backend::Simulator).then_some(raw)
     }
 
     /// Lets `work` queue calls of other HIP code on this stream, ordered against everything else
@@ -69,7 +71,7 @@ impl Stream {
             }
         }
 
-        graph::refuse_capture("lend a stream")?;
+        refuse_capture("lend a stream")?;
         let operands = buffers.iter().filter_map(Argument::operand);
         let lent = Lent(self, operands.map(|it| it.access_on(self)).collect::<Result<_>>()?);
         self.order(lent.1.iter().copied())?;

@@ -29,8 +29,13 @@
 //! next call that waits for its results.
 
 mod buffer;
+mod cache;
+mod capture;
+mod capturing;
 mod device;
 mod driver;
+mod embedded;
+mod enqueue;
 mod error;
 mod event;
 mod graph;
@@ -40,22 +45,31 @@ mod module;
 mod order;
 mod panic;
 mod print;
+mod properties;
 mod record;
+mod resource;
 mod select;
 #[cfg(feature = "sim")]
 pub mod sim;
+mod sources;
 mod stream;
 mod transfer;
+mod variables;
 
 pub use buffer::{Buffer, HostBuffer, Slice, SliceMut, storage};
-pub use device::{Backend, Device, Properties};
+pub use device::Device;
 pub use driver::hip::HipRuntime;
+#[doc(hidden)]
+pub use embedded::Embedded as __Embedded;
 pub use error::{DriverError, Error, Result};
 pub use event::Event;
 pub use graph::Graph;
+#[doc(hidden)]
+pub use inventory as __inventory;
 pub use launch::Argument;
 pub use module::{Kernels, Module};
 pub use panic::Panic;
+pub use properties::{Backend, Properties};
 pub use stream::Stream;
 #[doc(hidden)]
 pub use wavesmith_device::__expansion::objects_with_features as __objects_with_features;

@@ -1,8 +1,8 @@
 //! The device memory through which a stream's kernels report to the host.
 
 use crate::driver::{Driver, Handle, MemoryKind, Object, Owned};
-use crate::print::{self, Output};
-use crate::{Error, Panic, Result};
+use crate::print::Output;
+use crate::{Error, Result, sources};
 use bytemuck::{Zeroable, bytes_of, bytes_of_mut, cast_slice_mut};
 use parking_lot::{RwLock, RwLockReadGuard};
 use std::sync::Arc;
@@ -18,7 +18,6 @@ pub(crate) struct Record {
     /// Held alone from reading the record to clearing it, so that no launch reports in between.
     emptying: RwLock<()>,
     output: Output,
-    _memory: Owned,
 }
 
 fn has_news(record: &StreamRecord) -> bool {
@@ -26,18 +25,20 @@ fn has_news(record: &StreamRecord) -> bool {
 }
 
 impl Record {
+    /// The record, and its memory.
+    ///
     /// # Safety
-    /// `stream` is live, and its kernels have finished when the record is dropped.
-    pub(crate) unsafe fn new(driver: &Arc<dyn Driver>, stream: Handle) -> Result<Self> {
+    /// `stream` is live, and its kernels have finished when the memory is dropped.
+    pub(crate) unsafe fn new(driver: &Arc<dyn Driver>, stream: Handle) -> Result<(Self, Owned)> {
         let bytes = size_of::<StreamRecord>() + 8 * (PANIC_WORDS + LOG_WORDS as usize);
         // Not host memory: kernels swap and poll it, which not every bus supports.
         let address = driver.allocate(bytes as u64, MemoryKind::Device)?;
         let (emptying, output) = Default::default();
         // SAFETY: the memory is new, and the rest is the caller's contract.
         unsafe {
-            let _memory = Owned::new(driver, Object::Memory(address, MemoryKind::Device));
-            let record = Self { driver: driver.clone(), address, emptying, output, _memory };
-            record.clear(stream).map(|()| record)
+            let memory = Owned::new(driver, Object::Memory(address, MemoryKind::Device));
+            let record = Self { driver: driver.clone(), address, emptying, output };
+            record.clear(stream).map(|()| (record, memory))
         }
     }
 
@@ -84,7 +85,10 @@ impl Record {
     }
 
     /// Whether a kernel has panicked or printed so far. It does not wait for the stream.
-    pub(crate) fn has_news(&self) -> Result<bool> {
+    ///
+    /// # Safety
+    /// Its memory has not been dropped.
+    pub(crate) unsafe fn has_news(&self) -> Result<bool> {
         // SAFETY: no stream is used, and the words that count are only ever written atomically.
         Ok(has_news(&unsafe { self.read(None)? }))
     }
@@ -103,11 +107,11 @@ impl Record {
             let _alone = self.emptying.write();
             let StreamRecord { faulted, fault, log_len, dropped, .. } = self.read(Some(stream))?;
             let log = self.words(stream, PANIC_WORDS, log_len.min(LOG_WORDS.into()))?;
-            self.output.write(&print::log(&log, dropped, &*self.driver));
+            self.output.write(&sources::log(&log, dropped, &*self.driver));
             if faulted != 0 {
                 let len = if fault.kind == Fault::FORMATTED { fault.details[0] } else { 0 };
                 let message = self.words(stream, 0, len.min(PANIC_WORDS as u64))?;
-                fail(Error::Panic(Box::new(Panic::resolve(&fault, &message, &*self.driver))));
+                fail(Error::Panic(Box::new(sources::panic(&fault, &message, &*self.driver))));
             }
             self.clear(stream)
         }

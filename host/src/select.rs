@@ -1,7 +1,9 @@
 //! Choosing a device from the machine and the environment.
 
+use crate::cache::Cache;
 use crate::driver::{Driver, hip::Hip};
-use crate::{Arch, Backend, Device, Error, Result};
+use crate::variables::{variable, verifies};
+use crate::{Arch, Device, Error, Result, embedded};
 use parking_lot::Mutex;
 use std::sync::{Arc, Once, Weak};
 use wavesmith_object::InstalledGpu;
@@ -24,45 +26,6 @@ impl Choice {
             _ => None,
         }
     }
-
-    fn from_env() -> Result<Self> {
-        let expected = "hip, hip:INDEX, sim or sim:ARCH (or cuda or cuda:INDEX)";
-        Ok(match variable("WAVESMITH_DEVICE", expected, Self::parse)? {
-            Some(choice) => choice,
-            None if InstalledGpu::all().is_empty() => {
-                static SAID: Once = Once::new();
-                let arch = default_arch()?;
-                if cfg!(feature = "sim") {
-                    SAID.call_once(|| eprintln!("wavesmith: no AMD GPU found; simulating {arch}"));
-                }
-                Self::Simulator(None)
-            }
-            None => Self::Hip(None),
-        })
-    }
-}
-
-/// Reads an environment variable. An empty one counts as unset.
-pub(crate) fn variable<T>(
-    name: &str,
-    expected: &str,
-    parse: impl FnOnce(&str) -> Option<T>,
-) -> Result<Option<T>> {
-    let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else {
-        return Ok(None);
-    };
-    let invalid = || Error::Invalid(format!("{name} is {value:?}; set it to {expected}"));
-    parse(&value.to_string_lossy()).map(Some).ok_or_else(invalid)
-}
-
-/// Reads a variable that is 0 or 1.
-pub(crate) fn switch(name: &str) -> Result<Option<bool>> {
-    variable(name, "0 or 1", |value| ["0", "1"].contains(&value).then_some(value == "1"))
-}
-
-/// Whether the user asks for launches to be compared with literal builds.
-pub(crate) fn verifies() -> Result<bool> {
-    Ok(switch("WAVESMITH_VERIFY")?.unwrap_or(false))
 }
 
 /// Tests that pass on a real GPU must not be taken for verified.
@@ -75,39 +38,67 @@ fn refuse_verifying() -> Result<()> {
     Ok(())
 }
 
-fn default_arch() -> Result<Arch> {
-    let first = |list: &str| Arch::parse_list(list).ok()?.first().copied();
-    let expected = "`all`, or architectures such as gfx942,gfx1100";
-    Ok(variable("WAVESMITH_ARCH", expected, first)?.unwrap_or(Arch::DEFAULT))
+/// What makes two devices the same GPU.
+#[derive(Clone, Copy, PartialEq)]
+enum Identity {
+    Hip(usize),
+    #[cfg(feature = "cuda")]
+    Cuda(usize),
+    /// With the architecture that it started as.
+    #[cfg(feature = "sim")]
+    Simulator(Arch),
 }
 
-/// The open driver that `is_it` accepts, or else a new one, so that one GPU is one driver.
-fn shared(
-    is_it: impl Fn(&crate::Properties) -> bool,
-    open: impl FnOnce() -> Result<Arc<dyn Driver>>,
-) -> Result<Device> {
-    static OPEN: Mutex<Vec<Weak<dyn Driver>>> = Mutex::new(Vec::new());
-    let mut drivers = OPEN.lock();
-    drivers.retain(|driver| driver.strong_count() > 0);
-    let known = drivers.iter().filter_map(Weak::upgrade).find(|driver| is_it(driver.properties()));
-    let driver = match known {
-        Some(driver) => driver,
-        None => open().inspect(|driver| drivers.push(Arc::downgrade(driver)))?,
+/// A device on the open GPU of that identity, or else on a new one.
+fn shared(identity: Identity, open: impl FnOnce() -> Result<Arc<dyn Driver>>) -> Result<Device> {
+    static OPEN: Mutex<Vec<(Identity, Weak<Cache>)>> = Mutex::new(Vec::new());
+    let mut gpus = OPEN.lock();
+    gpus.retain(|(_, gpu)| gpu.strong_count() > 0);
+    let known = gpus.iter().filter(|it| it.0 == identity).find_map(|it| it.1.upgrade());
+    let gpu = match known {
+        Some(gpu) => gpu,
+        None => {
+            let gpu = Arc::new(Cache::new(open()?));
+            gpus.push((identity, Arc::downgrade(&gpu)));
+            gpu
+        }
     };
-    drop(drivers);
-    Device::new(driver)
+    drop(gpus);
+    Device::new(gpu)
+}
+
+/// The simulator, as the architecture named or else as one that the program has code for. `reason`
+/// is why, if the user did not ask for it.
+fn simulate(named: Option<Arch>, reason: Option<&str>) -> Result<Device> {
+    static SAID: Once = Once::new();
+    let expected = "`all`, or architectures such as gfx942,gfx1100";
+    let listed = match named {
+        Some(arch) => Some(vec![arch]),
+        None => variable("WAVESMITH_ARCH", expected, |list| Arch::parse_list(list).ok())?,
+    };
+    let is_provisional = listed.is_none();
+    let usual = || [Arch::DEFAULT].iter().chain(Arch::TESTED).copied().chain(Arch::known()).collect();
+    let choices = listed.unwrap_or_else(usual).into_iter();
+    let arch = choices.min_by_key(|&arch| (arch.is_nvidia(), embedded::crates_without(arch)));
+    let arch = arch.unwrap_or(Arch::DEFAULT);
+    let device = simulator(arch, is_provisional, reason.is_some())?;
+    if let Some(reason) = reason {
+        SAID.call_once(|| eprintln!("wavesmith: {reason}; simulating {arch}"));
+    }
+    Ok(device)
 }
 
 #[cfg(feature = "sim")]
-fn simulator(arch: Arch) -> Result<Device> {
-    shared(
-        |known| known.backend == Backend::Simulator && known.arch == arch,
-        || crate::driver::sim::Simulator::open(arch, crate::sim::options_from_env()?),
-    )
+fn simulator(arch: Arch, is_provisional: bool, is_announced: bool) -> Result<Device> {
+    use crate::driver::sim::Simulator;
+    shared(Identity::Simulator(arch), || {
+        let options = crate::sim::options_from_env()?;
+        if is_provisional { Simulator::provisional(arch, options, is_announced) } else { Simulator::open(arch, options) }
+    })
 }
 
 #[cfg(not(feature = "sim"))]
-fn simulator(arch: Arch) -> Result<Device> {
+fn simulator(arch: Arch, _: bool, _: bool) -> Result<Device> {
     Err(Error::NoDevice(format!(
         "there is no AMD GPU to use, and this program cannot simulate {arch}; \
          enable the `sim` feature of `wavesmith`"
@@ -117,10 +108,7 @@ fn simulator(arch: Arch) -> Result<Device> {
 #[cfg(feature = "cuda")]
 fn cuda(index: usize) -> Result<Device> {
     refuse_verifying()?;
-    shared(
-        |known| known.backend == Backend::Cuda && known.index == index,
-        || crate::driver::hip::cuda::open(index),
-    )
+    shared(Identity::Cuda(index), || crate::driver::hip::cuda::open(index))
 }
 
 #[cfg(not(feature = "cuda"))]
@@ -129,40 +117,59 @@ fn cuda(_: usize) -> Result<Device> {
     Err(Error::NoDevice(problem.into()))
 }
 
-/// Up to `most` GPUs. Unsupported ones are passed over, unless there is no other.
+/// Up to `most` GPUs, best first. Unsupported ones are passed over, unless there is no other.
 fn supported_gpus(most: usize) -> Result<Vec<Device>> {
     refuse_verifying()?;
-    let (mut devices, mut unsupported) = (Vec::new(), None);
+    let (mut gpus, mut unsupported) = (Vec::new(), None);
     for index in 0..Hip::count()? {
-        match Device::hip(index) {
-            Ok(device) => devices.push(device),
+        match Hip::arch(index) {
+            Ok(arch) => gpus.push((embedded::crates_without(arch), arch.is_integrated(), index)),
             Err(error @ Error::NoDevice(_)) => unsupported = unsupported.or(Some(error)),
             Err(error) => return Err(error),
         }
-        if devices.len() == most {
-            break;
-        }
     }
-    unsupported.filter(|_| devices.is_empty()).map_or(Ok(devices), Err)
+    gpus.sort_unstable();
+    let Some(&(best, ..)) = gpus.first() else { return unsupported.map_or(Ok(Vec::new()), Err) };
+    // Few programs are built for the small GPU in the processor as well as for the card.
+    gpus.retain(|&(lacking, is_integrated, _)| !is_integrated || lacking == best);
+    gpus.iter().take(most).map(|gpu| Device::hip(gpu.2)).collect()
+}
+
+/// What the machine has, if `WAVESMITH_DEVICE` says nothing.
+fn found(most: usize) -> Result<Vec<Device>> {
+    let reason = if !InstalledGpu::all().is_empty() {
+        return supported_gpus(most);
+    } else if !InstalledGpu::are_hidden() {
+        "no AMD GPU found"
+    } else if Hip::count().is_ok() {
+        return supported_gpus(most);
+    } else {
+        // WSL2 offers every maker's GPU in one way, so only HIP can tell.
+        "this is WSL2, and no HIP that works with an AMD GPU is installed (WAVESMITH_DEVICE=hip says why)"
+    };
+    Ok(vec![simulate(None, Some(reason))?])
 }
 
 fn chosen(most: usize) -> Result<Vec<Device>> {
-    Ok(vec![match Choice::from_env()? {
-        Choice::Hip(None) => return supported_gpus(most),
-        Choice::Hip(Some(index)) => Device::hip(index)?,
-        Choice::Cuda(index) => cuda(index)?,
-        Choice::Simulator(Some(arch)) => simulator(arch.parse()?)?,
-        Choice::Simulator(None) => simulator(default_arch()?)?,
+    let expected = "hip, hip:INDEX, sim or sim:ARCH (or cuda or cuda:INDEX)";
+    Ok(vec![match variable("WAVESMITH_DEVICE", expected, Choice::parse)? {
+        None => return found(most),
+        Some(Choice::Hip(None)) => return supported_gpus(most),
+        Some(Choice::Hip(Some(index))) => Device::hip(index)?,
+        Some(Choice::Cuda(index)) => cuda(index)?,
+        Some(Choice::Simulator(arch)) => simulate(arch.as_deref().map(str::parse).transpose()?, None)?,
     }])
 }
 
 impl Device {
-    /// The first supported AMD GPU or, if the machine has no AMD GPU, the simulator, which is said
-    /// once on standard error. A GPU that cannot be used is an error.
+    /// A supported AMD GPU or, if the machine has no AMD GPU, the simulator, which is said once on
+    /// standard error. A GPU that cannot be used is an error. Of several, it is the first that the
+    /// program has code for, and a card before a GPU in the processor.
     ///
-    /// `WAVESMITH_DEVICE=hip[:INDEX]` or `sim[:ARCH]` overrides the choice. The simulated
-    /// architecture defaults to the first in `WAVESMITH_ARCH`, else to [`Arch::DEFAULT`]. With the
-    /// `cuda` feature, `cuda[:INDEX]` chooses an NVIDIA GPU.
+    /// `WAVESMITH_DEVICE=hip[:INDEX]` or `sim[:ARCH]` overrides the choice. The simulator takes an
+    /// architecture that the program has code for: the first in `WAVESMITH_ARCH` if that is set,
+    /// and else [`Arch::DEFAULT`] if it can. With the `cuda` feature, `cuda[:INDEX]` chooses an
+    /// NVIDIA GPU.
     ///
     /// Opening a GPU again gives an equal device, with a default stream of its own.
     pub fn open() -> Result<Self> {
@@ -179,7 +186,7 @@ impl Device {
     #[doc(alias = "hipSetDevice")]
     pub fn hip(index: usize) -> Result<Self> {
         refuse_verifying()?;
-        shared(|known| known.backend == Backend::Hip && known.index == index, || Hip::open(index))
+        shared(Identity::Hip(index), || Hip::open(index))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Queues of GPU work.
 
-use crate::driver::Command;
-use crate::order::{Access, OpenQueue, Queue};
-use crate::{Device, Result, graph};
+use crate::capturing::refuse_capture;
+use crate::order::{OpenQueue, Queue};
+use crate::{Device, Result};
 use std::{fmt, sync::Arc};
 
 /// A queue of GPU work that runs in order. Clones are cheap and are the same stream.
@@ -28,11 +28,11 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub(crate) fn new(device: Device, queue: Arc<OpenQueue>) -> Self {
-        Self { queue, device }
+    pub(crate) fn open(device: &Device, queue: impl FnMut() -> Result<OpenQueue>) -> Result<Self> {
+        Ok(Self { queue: device.adopt(device.cache().with_room(queue)?), device: device.clone() })
     }
 
-    pub(crate) fn queue(&self) -> &Arc<Queue> {
+    pub(crate) fn queue(&self) -> &Arc<OpenQueue> {
         &self.queue
     }
 
@@ -45,55 +45,46 @@ impl Stream {
     /// stream or on one that this stream had to wait for.
     #[doc(alias = "hipStreamSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
-        graph::refuse_capture("wait for a stream")?;
+        refuse_capture("wait for a stream")?;
         self.queue.synchronize()
     }
 
-    /// Queues a command after the work that conflicts with it, or adds it to the graph that this
-    /// thread is capturing.
+    /// Frees the memory that it keeps for its next buffers, as [`Device::trim`] does for all
+    /// streams, and gives its size in bytes.
+    pub fn trim(&self) -> u64 {
+        self.device.cache().trim(Some(&self.queue))
+    }
+
+    /// Runs `work`, waits for the stream, and gives what its kernels printed meanwhile instead of
+    /// writing that to standard output. The text comes back even if a kernel failed.
     ///
-    /// # Safety
-    /// As for [`Self::run`].
-    pub(crate) unsafe fn enqueue<'a>(
-        &self,
-        command: Command<'_>,
-        accesses: impl Iterator<Item = Access<'a>> + Clone,
-    ) -> Result<()> {
-        if graph::is_capturing() {
-            return graph::capture(self, command, accesses);
+    /// ```
+    /// let stream = wavesmith::Device::open()?.default_stream();
+    /// let (result, text) = stream.collect_output(|| Ok(/* launch kernels */ ()));
+    /// assert_eq!((result?, text.as_str()), ((), ""));
+    /// # Ok::<(), wavesmith::Error>(())
+    /// ```
+    pub fn collect_output<T>(&self, work: impl FnOnce() -> Result<T>) -> (Result<T>, String) {
+        if let Err(earlier) = self.synchronize() {
+            return (Err(earlier), String::new());
         }
-        let _no_replay = graph::exclude_replays(accesses.clone());
-        // SAFETY: the caller's contract.
-        unsafe { self.run(&[command], accesses) }
+        self.queue.record().output().collect(|| {
+            let result = work();
+            self.synchronize().and(result)
+        })
+    }
+}
+
+impl Device {
+    /// The stream that is used where a call names none. It is not HIP's null stream.
+    pub fn default_stream(&self) -> Stream {
+        Stream { queue: self.default_queue().clone(), device: self.clone() }
     }
 
-    /// Queues commands after the work that conflicts with them.
-    ///
-    /// # Safety
-    /// `accesses` are on this back end and cover all that the commands touch, and no conflicting
-    /// work is queued during the call.
-    pub(crate) unsafe fn run<'a>(
-        &self,
-        commands: &[Command<'_>],
-        accesses: impl Iterator<Item = Access<'a>> + Clone,
-    ) -> Result<()> {
-        self.order(accesses.clone())?;
-        // SAFETY: earlier conflicts are waited for, and later ones will wait for what is noted.
-        let result = commands.iter().try_for_each(|command| unsafe { self.queue.submit(command) });
-        // Even a failure may have queued a part.
-        self.note(accesses);
-        result
-    }
-
-    /// Makes what is queued next follow the work that conflicts with `accesses`.
-    pub(crate) fn order<'a>(&self, mut accesses: impl Iterator<Item = Access<'a>>) -> Result<()> {
-        accesses.try_for_each(|access| access.order_on(&self.queue))
-    }
-
-    /// Notes that what was just queued makes `accesses`.
-    pub(crate) fn note<'a>(&self, accesses: impl Iterator<Item = Access<'a>>) {
-        let tick = self.queue.tick();
-        accesses.for_each(|access| access.note(&self.queue, tick));
+    /// A new stream, whose work may overlap that of the others.
+    #[doc(alias("hipStreamCreate", "hipStreamCreateWithFlags"))]
+    pub fn create_stream(&self) -> Result<Stream> {
+        Stream::open(self, || Queue::create(self.driver()))
     }
 }
 

@@ -1,8 +1,10 @@
 //! Copies and fills.
 
+use crate::capture::exclude_replays;
+use crate::capturing::refuse_capture;
 use crate::driver::Command;
-use crate::order::{Access, Span};
-use crate::{Element, Error, Memory, MemoryMut, Result, Stream, graph};
+use crate::resource::{Access, Span};
+use crate::{Element, Error, Memory, MemoryMut, Result, Stream};
 use std::iter::once;
 use wavesmith_device::launch::{MemoryUse, RawSlice};
 
@@ -80,10 +82,10 @@ impl Stream {
     ) -> Result<()> {
         let (from, to) = (Operand::reading(from), Operand::writing(to));
         to.expect_len(from.len)?;
-        let backend = self.device().properties().backend;
+        let backend = self.device().driver().backend();
         let on_backend = |end: Operand<'_>| {
             let access = end.memory.and_then(access_of);
-            access.is_some_and(|it| it.resource.home.device().properties().backend == backend)
+            access.is_some_and(|it| it.resource.home.device().driver().backend() == backend)
         };
         from.access_on(self).or_else(|_| to.access_on(self))?;
         if !on_backend(from) || !on_backend(to) {
@@ -121,14 +123,14 @@ impl Stream {
         from: &[T],
         to: &mut (impl MemoryMut<T> + ?Sized),
     ) -> Result<()> {
-        graph::refuse_capture("upload")?;
+        refuse_capture("upload")?;
         let to = Operand::writing(to);
         to.expect_len(from.len())?;
         let access = to.access_on(self)?;
         if to.bytes == 0 {
             return Ok(());
         }
-        let _no_replay = graph::exclude_replays(once(access));
+        let _no_replay = exclude_replays(once(access));
         self.order(once(access))?;
         let queue = self.queue();
         // SAFETY: the memory is borrowed exclusively, and the stream follows its earlier uses.
@@ -143,11 +145,11 @@ impl Stream {
         from: &(impl Memory<T> + ?Sized),
         to: &mut [T],
     ) -> Result<()> {
-        graph::refuse_capture("download")?;
+        refuse_capture("download")?;
         let from = Operand::reading(from);
         from.expect_len(to.len())?;
         let access = from.access_on(self)?;
-        let _no_replay = graph::exclude_replays(once(access));
+        let _no_replay = exclude_replays(once(access));
         self.order(once(access))?;
         self.synchronize()?;
         if from.bytes == 0 {

@@ -47,6 +47,12 @@ impl Gpu {
         self.arch
     }
 
+    /// Makes it another architecture, with the same memory.
+    #[doc(hidden)]
+    pub fn set_arch(&mut self, arch: Arch) {
+        self.arch = arch;
+    }
+
     /// Its settings.
     pub fn options(&self) -> &Options {
         &self.options
@@ -150,7 +156,7 @@ impl Gpu {
         Ok(())
     }
 
-    /// Loads a code object of this GPU's architecture. Each function is decoded when first run.
+    /// Loads a code object of this GPU's architecture, or of its generic target. Each function is decoded when first run.
     pub fn load(&self, object: &CodeObject) -> Result<Module> {
         self.expect_arch(object)?;
         Module::load(object)
@@ -169,7 +175,7 @@ impl Gpu {
 
     fn expect_arch(&self, object: &CodeObject) -> Result<()> {
         let (ours, theirs) = (self.arch, object.arch());
-        if ours == theirs {
+        if ours.runs(theirs) {
             return Ok(());
         }
         Err(Error::Unloadable(format!(

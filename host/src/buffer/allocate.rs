@@ -2,15 +2,18 @@
 
 use super::storage::Writable;
 use super::{Buffer, HostBuffer, bytes_of};
-use crate::driver::{Command, MemoryKind, Target};
-use crate::order::{Backing, Resource};
-use crate::{Device, Element, Error, Result, Stream, graph};
+use crate::cache::Block;
+use crate::capturing::is_capturing;
+use crate::driver::{Command, MemoryKind};
+use crate::resource::{Backing, Resource};
+use crate::{Device, Element, Result, Stream};
+use std::any::TypeId;
 use std::iter::once;
 
 #[derive(Clone, Copy)]
 enum Source {
     Plain(MemoryKind),
-    Ordered,
+    Cached,
 }
 
 const DEVICE: Source = Source::Plain(MemoryKind::Device);
@@ -19,57 +22,61 @@ impl<T: Element, S: Writable> Buffer<T, S> {
     /// # Safety
     /// No element is read before it is written, and `S` is `Host` only for memory of the host's.
     unsafe fn uninit(home: &Stream, source: Source, len: usize) -> Result<Self> {
-        let bytes = bytes_of::<T>(len)?;
-        let (driver, stream) = (home.queue().driver(), home.queue().handle());
-        let source = match source {
-            Source::Ordered if !driver.has_pools() => DEVICE,
-            other => other,
-        };
-        let allocate = || match source {
-            _ if bytes == 0 => Ok((0, Backing::None)),
+        let (bytes, cache) = (bytes_of::<T>(len)?, home.device().cache());
+        let (address, backing) = match source {
+            _ if bytes == 0 => (0, Backing::None),
             Source::Plain(kind) => {
-                driver.allocate(bytes, kind).map(|at| (at, Backing::Memory(at, kind)))
+                let address = cache.with_room(|| cache.driver().allocate(bytes, kind))?;
+                (address, Backing::Memory(address, kind))
             }
-            Source::Ordered => {
-                // SAFETY: the stream is open.
-                unsafe { driver.allocate_on(stream, bytes) }.map(|at| (at, Backing::Ordered(at)))
+            Source::Cached => {
+                let block = cache.take(home.queue(), bytes)?;
+                (block.address, Backing::Cached(Block { contents: None, ..block }))
             }
-        };
-        let (address, backing) = match allocate() {
-            // Buffers that were freed in stream order give their memory back only after a wait.
-            Err(Error::OutOfMemory { .. }) => {
-                // SAFETY: it names no handle.
-                unsafe { driver.synchronize(Target::Device)? };
-                allocate()?
-            }
-            other => other?,
         };
         // SAFETY: the memory is new, and the rest is the caller's contract.
-        let buffer =
-            unsafe { Self::from_parts(Resource::new(home.clone(), backing), address, len)? };
-        if matches!(source, Source::Ordered) {
-            home.note(once(buffer.span.access(true)));
+        unsafe { Self::holding(home, backing, address, len) }
+    }
+
+    /// # Safety
+    /// As for [`Self::uninit`]; and `backing` is `len` elements at `address` that nothing else has.
+    unsafe fn holding(home: &Stream, backing: Backing, address: u64, len: usize) -> Result<Self> {
+        let is_cached = matches!(backing, Backing::Cached(_));
+        // SAFETY: the caller's contract.
+        let resource = unsafe { Resource::new(home.clone(), backing) };
+        if is_cached {
+            // Its last user may still be at work, and only `home` follows that.
+            home.note(once(resource.whole_access(true)));
         }
-        Ok(buffer)
+        // SAFETY: the caller's contract.
+        unsafe { Self::from_parts(resource, address, len) }
+    }
+
+    /// Queues zeroing it, at once even during a capture.
+    fn clear(&mut self) -> Result<()> {
+        if let Some(fill) = self.zeroing() {
+            // SAFETY: the buffer is borrowed exclusively, and zeros are a valid element.
+            unsafe { self.stream().run(&[fill], once(self.span.access(true)))? };
+        }
+        Ok(())
+    }
+
+    fn zeroing(&self) -> Option<Command<'static>> {
+        let (to, end) = (self.span.addresses.start, self.span.addresses.end);
+        (end > to).then(|| Command::Fill { to, pattern: (&[0]).into(), count: end - to })
     }
 
     /// # Safety
     /// `S` is `Host` only for memory of the host's.
     unsafe fn zeroed(home: &Stream, source: Source, len: usize) -> Result<Self> {
-        // SAFETY: the fill comes first, even during a capture, and zeros are a valid element.
-        unsafe {
-            let buffer = Self::uninit(home, source, len)?;
-            let addresses = &buffer.span.addresses;
-            let (to, count) = (addresses.start, addresses.end - addresses.start);
-            let zero = || Command::Fill { to, pattern: (&[0]).into(), count };
-            if count > 0 {
-                home.run(&[zero()], once(buffer.span.access(true)))?;
-                if graph::is_capturing() {
-                    home.enqueue(zero(), once(buffer.span.access(true)))?;
-                }
-            }
-            Ok(buffer)
+        // SAFETY: it is cleared first, and the rest is the caller's contract.
+        let mut buffer = unsafe { Self::uninit(home, source, len)? };
+        buffer.clear()?;
+        if let Some(fill) = buffer.zeroing().filter(|_| is_capturing()) {
+            // SAFETY: nothing else has the buffer yet.
+            unsafe { home.enqueue(fill, once(buffer.span.access(true)))? };
         }
+        Ok(buffer)
     }
 }
 
@@ -121,19 +128,39 @@ impl Device {
     }
 }
 
-/// These buffers come from a pool in stream order: neither making nor dropping one blocks. They
-/// can be used on any stream. HIP has pools from 6.2 on; before, these are like a [`Device`]'s.
+/// These buffers come from a cache in stream order, and can be used on any stream. Dropping one
+/// does not block: the stream keeps its memory for the next of about that size. Making one blocks
+/// only if the cache has to free memory, since the GPU has no other or over a quarter of it is idle.
 impl Stream {
     /// A buffer with a copy of `elements`. The copy waits for the work queued so far.
     pub fn upload<T: Element>(&self, elements: &[T]) -> Result<Buffer<T>> {
-        upload(self, Source::Ordered, elements)
+        upload(self, Source::Cached, elements)
     }
 
     /// A buffer of `len` zeros.
     #[doc(alias = "hipMallocAsync")]
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
         // SAFETY: the storage is not `Host`.
-        unsafe { Buffer::zeroed(self, Source::Ordered, len) }
+        unsafe { Buffer::zeroed(self, Source::Cached, len) }
+    }
+
+    /// A buffer of `len` valid elements: zeros, or those that an earlier result of this call left.
+    /// It is a safe [`Self::uninit`], which saves clearing memory once a loop is warm.
+    pub fn recycled<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        let (kind, bytes) = (TypeId::of::<T>(), bytes_of::<T>(len)?);
+        if bytes == 0 {
+            return self.zeros(len);
+        }
+        let block = self.device().cache().take(self.queue(), bytes)?;
+        let is_valid = block.contents.is_some_and(|held| held.0 == kind && held.1 >= bytes);
+        let backing = Backing::Cached(Block { contents: None, ..block });
+        // SAFETY: the block is ours, and it holds valid elements or is cleared at once.
+        let mut buffer = unsafe { Buffer::holding(self, backing, block.address, len)? };
+        if !is_valid {
+            buffer.clear()?;
+        }
+        Resource::vouch(&mut buffer.span.resource, block.contents.filter(|_| is_valid).unwrap_or((kind, bytes)));
+        Ok(buffer)
     }
 
     /// A buffer of `len` elements that hold anything.
@@ -143,6 +170,6 @@ impl Stream {
     /// being captured writes nothing until its graph is replayed.
     pub unsafe fn uninit<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
         // SAFETY: the caller's contract.
-        unsafe { Buffer::uninit(self, Source::Ordered, len) }
+        unsafe { Buffer::uninit(self, Source::Cached, len) }
     }
 }

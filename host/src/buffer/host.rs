@@ -1,12 +1,13 @@
 //! Using pinned and managed memory in place.
 
 use super::HostBuffer;
-use crate::{Element, Error, Result, graph};
+use crate::capturing::refuse_capture;
+use crate::{Element, Error, Result};
 use std::sync::atomic::Ordering::SeqCst;
 
 impl<T: Element> HostBuffer<T> {
     fn wait(&self, writes: bool) -> Result<()> {
-        graph::refuse_capture("wait for a buffer")?;
+        refuse_capture("wait for a buffer")?;
         if self.span.resource.graphs.load(SeqCst) > 0 {
             return Err(Error::Invalid(
                 "a graph holds this buffer, and a replay could change it under a borrow; \

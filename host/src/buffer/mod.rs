@@ -5,8 +5,9 @@ mod host;
 pub mod storage;
 mod views;
 
-use crate::order::{Resource, Span};
-use crate::{Device, Element, Error, Memory, MemoryMut, Result, Stream, graph};
+use crate::capturing::refuse_capture;
+use crate::resource::{Resource, Span};
+use crate::{Device, Element, Error, Memory, MemoryMut, Result, Stream};
 use std::{fmt, marker::PhantomData, sync::Arc};
 use storage::{Exclusive, Host, Owned, Shared, Storage, Writable};
 use wavesmith_device::launch::Region;
@@ -115,7 +116,7 @@ impl<T: Element, S: Storage> Buffer<T, S> {
 
     /// Like [`Self::download`], into a slice of the same length.
     pub fn copy_to_host(&self, to: &mut [T]) -> Result<()> {
-        graph::refuse_capture("download")?;
+        refuse_capture("download")?;
         self.span.access(false).wait(Some(self.stream().queue()))?;
         self.stream().copy_to_host(self, to)
     }

@@ -4,7 +4,7 @@ pub(crate) mod hip;
 #[cfg(feature = "sim")]
 pub(crate) mod sim;
 
-use crate::{CodeObject, Properties, Result};
+use crate::{Arch, Backend, CodeObject, Properties, Result};
 use std::{any::Any, borrow::Cow, ops::Range, sync::Arc, time::Duration};
 
 /// A driver's name for a stream, an event or a graph.
@@ -58,8 +58,6 @@ pub(crate) enum Command<'a> {
     /// Waits for the event's latest recording so far.
     Wait(Handle),
     Replay(Handle),
-    /// Frees what [`Driver::allocate_on`] returned.
-    Free(u64),
 }
 
 impl Command<'_> {
@@ -76,7 +74,6 @@ impl Command<'_> {
             Self::Record(event) => Command::Record(event),
             Self::Wait(event) => Command::Wait(event),
             Self::Replay(graph) => Command::Replay(graph),
-            Self::Free(address) => Command::Free(address),
         }
     }
 }
@@ -96,16 +93,27 @@ pub(crate) struct Shape {
 pub(crate) trait Driver: Any + Send + Sync {
     fn properties(&self) -> &Properties;
 
+    /// Unlike [`Self::properties`], this and the next leave the architecture open.
+    fn backend(&self) -> Backend {
+        self.properties().backend
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        self.properties().memory_bytes
+    }
+
+    /// Takes one of these architectures, if it is a simulator that has not yet been asked for its own.
+    fn prefer(&self, _: &[Arch]) {}
+
+    /// Whether it catches accesses outside a live allocation. Such a driver has no work pending.
+    fn checks_bounds(&self) -> bool {
+        false
+    }
+
     fn free_bytes(&self) -> Result<u64>;
 
     /// The address of pinned and managed memory is also a host pointer.
     fn allocate(&self, bytes: u64, kind: MemoryKind) -> Result<u64>;
-
-    /// Whether [`Self::allocate_on`] may be used.
-    fn has_pools(&self) -> bool;
-
-    /// Device memory that exists once `stream` gets here.
-    unsafe fn allocate_on(&self, stream: Handle, bytes: u64) -> Result<u64>;
 
     /// A stream that waits for no other by itself.
     fn create_stream(&self) -> Result<Handle>;

@@ -10,7 +10,7 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 const MAX_WORKGROUPS: [usize; 3] = [i32::MAX as usize, 65_535, 65_535];
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Limits {
+pub(crate) struct Limits {
     required_size: Option<[usize; 3]>,
     max_size: u32,
     grid_dimensions: usize,
@@ -38,7 +38,7 @@ impl Limits {
     }
 
     /// The launch for `grid`, `None` if it has no work-items, or the limit that it breaks.
-    pub(super) fn shape(&self, grid: Grid) -> Result<Option<Shape>, String> {
+    pub(crate) fn shape(&self, grid: Grid) -> Result<Option<Shape>, String> {
         let Self { required_size, max_size, grid_dimensions, .. } = *self;
         let default = [max_size.clamp(1, DEFAULT_WORKGROUP_SIZE) as usize, 1, 1];
         let size = grid.workgroup().map(axes).or(required_size).unwrap_or(default);

@@ -1,4 +1,4 @@
-//! Checking a launch and queueing it. A typed launch that succeeds allocates nothing.
+//! What a kernel accepts: its arguments, their types, and its grids.
 
 mod argument;
 mod limits;
@@ -6,37 +6,30 @@ mod types;
 
 pub use argument::Argument;
 
-use crate::driver::Command;
-use crate::transfer::{access_of, check_device};
-use crate::{CodeObject, Error, Grid, Launcher, Module, Properties, Result};
+use crate::{CodeObject, Properties};
 use limits::Limits;
-use smallvec::SmallVec;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
-use std::{borrow::Cow, collections::HashMap, ops::Range};
-use wavesmith_device::abi::Context;
+use std::{collections::HashMap, ops::Range};
 use wavesmith_device::launch::{self as typed, Held, KernelId, MemoryUse};
 use wavesmith_object::Signature;
 
-/// The arguments of one launch, aligned. They are on the stack up to HIP's own limit of 4 KiB.
-type Segment = SmallVec<[u128; 256]>;
-
 /// What a launch needs to know of one kernel.
 pub(crate) struct Entry {
-    index: usize,
-    tag: u32,
-    signature: Option<Signature>,
-    limits: Limits,
+    pub(crate) index: usize,
+    pub(crate) tag: u32,
+    pub(crate) signature: Option<Signature>,
+    pub(crate) limits: Limits,
     /// Where the context goes, if it is a `#[kernel]`.
-    context: Option<Range<usize>>,
+    pub(crate) context: Option<Range<usize>>,
     /// Where the caller's arguments go.
-    slots: Vec<Slot>,
-    segment_bytes: usize,
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) segment_bytes: usize,
     /// The host's types that were last found to agree. They are constants, so the address says.
     agreed: AtomicPtr<Held>,
 }
 
-struct Slot {
-    bytes: Range<usize>,
+pub(crate) struct Slot {
+    pub(crate) bytes: Range<usize>,
     is_pointer: bool,
 }
 
@@ -71,7 +64,7 @@ impl Entry {
     }
 
     /// Whether this is the kernel that the host means, with the types that the host means.
-    fn check_types(
+    pub(crate) fn check_types(
         &self,
         kernel: KernelId,
         arguments: &[typed::Argument<'_>],
@@ -97,7 +90,7 @@ impl Entry {
     }
 
     /// How errors name an argument.
-    fn argument_name(&self, index: usize) -> String {
+    pub(crate) fn argument_name(&self, index: usize) -> String {
         match self.signature.as_ref().and_then(|signature| signature.parameters.get(index)) {
             Some(it) => format!("argument {} (`{}: {}`)", index + 1, it.name, it.type_name),
             None => format!("argument {}", index + 1),
@@ -106,14 +99,14 @@ impl Entry {
 }
 
 /// An argument of either kind of launch.
-trait Pack {
+pub(crate) trait Pack {
     fn memory(&self) -> Option<MemoryUse<'_>>;
 
     /// Writes argument `index` of `entry` to its slot, or says why it does not fit.
     fn pack(&self, entry: &Entry, index: usize, slot: &mut [u8]) -> Result<(), String>;
 }
 
-fn expect_size(slot: &[u8], given: usize) -> Result<(), String> {
+pub(crate) fn expect_size(slot: &[u8], given: usize) -> Result<(), String> {
     if given != slot.len() {
         return Err(format!("takes {} bytes, but was given {given}", slot.len()));
     }
@@ -134,132 +127,5 @@ impl Pack for typed::Argument<'_> {
             std::arch::asm!("/* {} */", in(reg) slot.as_mut_ptr(), options(nostack, preserves_flags));
         }
         Ok(())
-    }
-}
-
-impl Module {
-    fn entry(&self, kernel: &str) -> Result<&Entry> {
-        match self.loaded.entries.get(kernel) {
-            Some(entry) => Ok(entry),
-            None => {
-                Err(self.object().kernel(kernel).expect_err("every kernel has an entry").into())
-            }
-        }
-    }
-
-    fn size_in(&self, entry: Option<&Entry>, name: &str) -> Option<usize> {
-        let (object, signature) = (self.object(), entry.and_then(|it| it.signature.as_ref()));
-        object.manifest()?.size(object.arch(), signature, name)?.try_into().ok()
-    }
-
-    /// # Safety
-    /// The kernel must be sound to run with these arguments and this grid.
-    unsafe fn dispatch(
-        &self,
-        kernel: &str,
-        entry: &Entry,
-        grid: Grid,
-        arguments: &[impl Pack],
-    ) -> Result<()> {
-        let refuse = |problem| Error::Launch { kernel: kernel.into(), problem };
-        if self.stream.device() != self.device() {
-            let (theirs, ours) = (self.stream.device(), self.device());
-            return Err(refuse(format!(
-                "the module is on {ours} and the stream on another device, {theirs}; \
-                 load the kernels there too"
-            )));
-        }
-        let (expected, given) = (entry.slots.len(), arguments.len());
-        if expected != given {
-            return Err(refuse(format!("it takes {expected} arguments, but was given {given}")));
-        }
-        let mut words = Segment::new();
-        words.resize(entry.segment_bytes.div_ceil(size_of::<u128>()), 0);
-        let segment = &mut bytemuck::cast_slice_mut(&mut words)[..entry.segment_bytes];
-        for (index, (argument, slot)) in arguments.iter().zip(&entry.slots).enumerate() {
-            let blame = |problem| refuse(format!("{} {problem}", entry.argument_name(index)));
-            if let Some(memory) = argument.memory() {
-                check_device(access_of(memory), &self.stream).map_err(blame)?;
-            }
-            argument.pack(entry, index, &mut segment[slot.bytes.clone()]).map_err(blame)?;
-        }
-        let Some(shape) = entry.limits.shape(grid).map_err(refuse)? else { return Ok(()) };
-        if let Some(slot) = entry.context.clone().map(|bytes| &mut segment[bytes]) {
-            let (record, tag) = (self.stream.queue().record().address(), entry.tag);
-            let context = Context { record, tag, dynamic_lds_bytes: shape.dynamic_lds_bytes };
-            expect_size(slot, size_of::<Context>())
-                .map_err(|it| refuse(format!("its context {it}")))?;
-            slot.copy_from_slice(bytemuck::bytes_of(&context));
-        }
-        let program = Cow::Borrowed(&self.loaded.program);
-        let command = Command::Launch {
-            program,
-            kernel: entry.index,
-            shape,
-            arguments: Cow::Borrowed(segment),
-        };
-        let buffers = arguments.iter().filter_map(Pack::memory).filter_map(access_of);
-        let _statics = self.loaded.statics.read();
-        // SAFETY: the buffers are borrowed and on this device; the rest is the caller's contract.
-        unsafe {
-            self.stream.enqueue(command, buffers.chain([self.loaded.resource.shared_access()]))
-        }
-    }
-
-    /// Queues any kernel by its name in the code object. The arguments are checked in count and
-    /// size against its metadata, and the grid against its launch bounds.
-    ///
-    /// ```
-    /// # use wavesmith::{Argument, Buffer, Grid, Module};
-    /// // extern "C" __global__ void scale(float a, float *x, unsigned n)
-    /// fn scale(module: &Module, a: f32, x: &mut Buffer<f32>) -> wavesmith::Result<()> {
-    ///     let (grid, n) = (Grid::covering(x.len()), x.len() as u32);
-    ///     let arguments = [Argument::value(&a), Argument::memory_mut(x), Argument::value(&n)];
-    ///     // SAFETY: the kernel touches only the first `n` elements, one for each work-item.
-    ///     unsafe { module.launch_by_name("scale", grid, &arguments) }
-    /// }
-    /// ```
-    ///
-    /// # Safety
-    /// The arguments must have the types that the kernel expects. It must stay within its buffers,
-    /// write only those passed by [`Argument::memory_mut`], and leave valid elements in them.
-    #[doc(alias("hipModuleLaunchKernel", "hipModuleGetFunction"))]
-    pub unsafe fn launch_by_name(
-        &self,
-        kernel: &str,
-        grid: Grid,
-        arguments: &[Argument<'_>],
-    ) -> Result<()> {
-        // SAFETY: the caller's contract.
-        unsafe { self.dispatch(kernel, self.entry(kernel)?, grid, arguments) }
-    }
-}
-
-impl Launcher for Module {
-    type Error = Error;
-
-    unsafe fn launch(
-        &self,
-        kernel: KernelId,
-        grid: Grid,
-        arguments: &[typed::Argument<'_>],
-    ) -> Result<()> {
-        let entry = self.entry(kernel.name)?;
-        let refuse = |problem| Error::Launch { kernel: kernel.name.into(), problem };
-        entry.check_types(kernel, arguments).map_err(refuse)?;
-        for &(name, planned) in arguments.iter().flat_map(typed::Argument::sizes) {
-            if let Some(built) = self.size_in(Some(entry), name).filter(|&it| it != planned) {
-                return Err(refuse(format!(
-                    "it was built with a `{name}` of {built}, but planned with {planned}; plan for \
-                     this module, and pass `Launcher::size` on from any launcher that wraps it"
-                )));
-            }
-        }
-        // SAFETY: it is the kernel that the arguments were made for.
-        unsafe { self.dispatch(kernel.name, entry, grid, arguments) }
-    }
-
-    fn size(&self, kernel: Option<KernelId>, name: &str) -> Option<usize> {
-        self.size_in(kernel.and_then(|kernel| self.loaded.entries.get(kernel.name)), name)
     }
 }

@@ -1,6 +1,6 @@
 //! Clang's offload bundles. They are unpacked here because HIP reads them without a length.
 
-use crate::{Error, Properties, Result};
+use crate::{Arch, CodeObject, Error, Properties, Result};
 use wavesmith_object::Error::{Damaged, Unsupported};
 
 const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
@@ -16,8 +16,12 @@ pub(super) fn select<'a>(file: &'a [u8], device: &Properties) -> Result<&'a [u8]
         return Ok(file);
     }
     let entries = entries(file).ok_or(Damaged("its offload bundle ends early".into()))?;
-    if let Some((_, object)) = entries.iter().find(|(target, _)| runs_on(target, &device.target)) {
-        return Ok(object);
+    let features = device.target.find(':').map_or("", |start| &device.target[start..]);
+    let generic = device.arch.generic().map(|generic| format!("{generic}{features}"));
+    for wanted in [&device.target].into_iter().chain(&generic) {
+        if let Some((_, object)) = entries.iter().find(|(target, _)| runs_on(target, wanted)) {
+            return Ok(object);
+        }
     }
     Err(Error::NoCodeObject {
         name: "the offload bundle".into(),
@@ -25,6 +29,14 @@ pub(super) fn select<'a>(file: &'a [u8], device: &Properties) -> Result<&'a [u8]
         available: entries.iter().map(|(target, _)| (*target).to_owned()).collect(),
         remedy: format!("--offload-arch={}", device.arch),
     })
+}
+
+/// The architectures that `file` has code for, as far as it can be read.
+pub(super) fn archs(file: &[u8]) -> Vec<Arch> {
+    if !file.starts_with(MAGIC) {
+        return Vec::from_iter(CodeObject::arch_of(file));
+    }
+    entries(file).into_iter().flatten().filter_map(|(target, _)| target.parse().ok()).collect()
 }
 
 /// The target and the bytes of each entry for an AMD GPU.

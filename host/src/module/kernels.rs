@@ -35,6 +35,7 @@ macro_rules! include_kernels {
             $name,
             ".kernels.rs"
         ));
+        $crate::__inventory::submit!($crate::__Embedded::new(OBJECTS));
         // SAFETY: the builder made these from the kernel crate's source.
         unsafe { $crate::Kernels::from_code_objects($name, OBJECTS) }
     }};
@@ -57,10 +58,12 @@ impl Kernels {
         self.objects.iter().map(|bytes| Ok(CodeObject::arch_of(bytes)?)).collect()
     }
 
-    /// The code object for an architecture, or an error that says how to build it.
+    /// The code object for an architecture, or else for its generic target, or an error that says
+    /// how to build one.
     pub fn object_for(&self, arch: Arch) -> Result<CodeObject> {
         let archs = self.archs()?;
-        if let Some(index) = archs.iter().position(|&built| built == arch) {
+        let position = |wanted| archs.iter().position(|&built| built == wanted);
+        if let Some(index) = position(arch).or_else(|| position(arch.generic()?)) {
             return Ok(CodeObject::parse(self.objects[index])?);
         }
         let available: Vec<_> = archs.iter().map(Arch::to_string).collect();

@@ -2,14 +2,15 @@
 
 mod bundle;
 mod kernels;
+mod launch;
 mod statics;
 
 pub use kernels::Kernels;
 
 use crate::driver::Program;
 use crate::launch::Entry;
-use crate::order::{Backing, Resource};
-use crate::panic::Registration;
+use crate::resource::{Backing, Resource};
+use crate::sources::Registration;
 use crate::{Buffer, CodeObject, Device, Element, Error, Result, Stream};
 use parking_lot::RwLock;
 use std::{collections::HashMap, fmt, sync::Arc};
@@ -37,9 +38,10 @@ pub(crate) struct Loaded {
 }
 
 impl Device {
-    /// Loads the code object that fits this device. Its kernels run on the default stream.
+    /// Loads the code object for this device, or else that for its generic target. Its kernels run on the default stream.
     #[doc(alias = "hipModuleLoadData")]
     pub fn load(&self, kernels: &Kernels) -> Result<Module> {
+        self.driver().prefer(&kernels.archs()?);
         // SAFETY: promised when `kernels` was made.
         unsafe { self.load_object(kernels.object_for(self.arch())?) }
     }
@@ -50,6 +52,7 @@ impl Device {
     /// # Safety
     /// As for [`Self::load_object`].
     pub unsafe fn load_bytes(&self, bytes: &[u8]) -> Result<Module> {
+        self.driver().prefer(&bundle::archs(bytes));
         let object = CodeObject::parse(bundle::select(bytes, self.properties())?)?;
         // SAFETY: the caller's contract.
         unsafe { self.load_object(object) }
@@ -61,8 +64,9 @@ impl Device {
     /// The code object is trusted as a shared library is: its code must do what its metadata and
     /// its kernels' signatures say.
     pub unsafe fn load_object(&self, object: CodeObject) -> Result<Module> {
+        self.driver().prefer(&[object.arch()]);
         let needed = self.arch();
-        if object.arch() != needed {
+        if !needed.runs(object.arch()) {
             let remedy = match object.manifest() {
                 Some(_) => format!("--arch {needed}"),
                 None => format!("--offload-arch={needed}"),
@@ -71,7 +75,7 @@ impl Device {
             return Err(Error::NoCodeObject { name, needed, available, remedy });
         }
         let (object, stream) = (Arc::new(object), self.default_stream());
-        let program = self.driver().clone().load(&object)?;
+        let program = self.cache().with_room(|| self.driver().clone().load(&object))?;
         let registration = Registration::new(&object, &program);
         let entries = Entry::all(&object, registration.first_tag, self.properties());
         // SAFETY: the program was just loaded on this device.

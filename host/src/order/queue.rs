@@ -1,61 +1,43 @@
 //! A driver's stream, how far it has come, and what went wrong on it.
 
+use super::failure::Failures;
+use super::links::{Link, Links};
 use crate::driver::{Command, Driver, Handle, Object, Owned, Target};
+use crate::error::{Error, Result};
 use crate::record::Record;
-use crate::{Error, Result};
 use parking_lot::Mutex;
-use smallvec::SmallVec;
-use std::io::{Write, stderr};
+use std::collections::HashMap;
+use std::mem;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Weak};
 
 pub(crate) struct Queue {
+    id: u64,
     driver: Arc<dyn Driver>,
     handle: Handle,
     record: Record,
     /// The tick of the latest work. It is taken after the work is submitted, so any wait that
     /// begins after reading a tick covers it.
     queued: AtomicU64,
-    /// Work up to this tick has run, and any failure in it has been moved to `state`.
+    /// Work up to this tick has run, and any failure in it has been moved to `failures`.
     finished: AtomicU64,
     launches: AtomicU64,
     /// The value of `launches` when the record was last read.
     inspected: AtomicU64,
     inspecting: Mutex<()>,
-    /// The event through which other queues wait for this one.
+    /// The event through which other queues wait for this one. The queue cannot close while this
+    /// is locked.
     marker: Mutex<Option<(Handle, Owned)>>,
-    state: Mutex<State>,
-    _stream: Option<Owned>,
+    links: Mutex<Links<Self>>,
+    failures: Arc<Failures>,
 }
-
-#[derive(Default)]
-struct State {
-    /// The first failure since the last report.
-    failure: Option<Failure>,
-    /// What this queue waits for, directly or not, each with the tick of the wait.
-    upstream: Vec<(Mark, u64)>,
-}
-
-struct Failure {
-    error: Error,
-    /// Work up to this tick is not affected.
-    after: u64,
-    /// Whether some other queue has it too, so that it need not be printed if never reported here.
-    shared: bool,
-}
-
-/// A point on a queue.
-#[derive(Clone)]
-pub(crate) struct Mark {
-    queue: Weak<Queue>,
-    tick: u64,
-}
-
-pub(crate) type Marks = SmallVec<[Mark; 8]>;
 
 /// A queue that can be given work. Once this is dropped all its work has run, and those who still
-/// hold the queue never touch the stream, which its lender may have destroyed.
-pub(crate) struct OpenQueue(Arc<Queue>);
+/// hold the queue never touch its stream or its record, which are gone.
+pub(crate) struct OpenQueue {
+    queue: Arc<Queue>,
+    objects: Vec<Owned>,
+}
 
 impl Queue {
     pub(crate) fn create(driver: &Arc<dyn Driver>) -> Result<OpenQueue> {
@@ -71,20 +53,29 @@ impl Queue {
         handle: Handle,
         stream: Option<Owned>,
     ) -> Result<OpenQueue> {
-        Ok(OpenQueue(Arc::new(Self {
+        static OPENED: AtomicU64 = AtomicU64::new(0);
+        // SAFETY: the caller's contract, and the memory goes only once the queue has drained.
+        let (record, memory) = unsafe { Record::new(driver, handle)? };
+        let queue = Arc::new(Self {
+            id: OPENED.fetch_add(1, SeqCst),
             driver: driver.clone(),
             handle,
-            // SAFETY: the caller's contract.
-            record: unsafe { Record::new(driver, handle)? },
+            record,
             queued: AtomicU64::new(0),
             finished: AtomicU64::new(0),
             launches: AtomicU64::new(0),
             inspected: AtomicU64::new(0),
             inspecting: Mutex::default(),
             marker: Mutex::default(),
-            state: Mutex::default(),
-            _stream: stream,
-        })))
+            links: Mutex::default(),
+            failures: Arc::default(),
+        });
+        Ok(OpenQueue { queue, objects: [memory].into_iter().chain(stream).collect() })
+    }
+
+    /// A number that no other queue ever has.
+    pub(crate) fn id(&self) -> u64 {
+        self.id
     }
 
     pub(crate) fn driver(&self) -> &Arc<dyn Driver> {
@@ -102,6 +93,16 @@ impl Queue {
     /// Numbers the work that was just submitted.
     pub(crate) fn tick(&self) -> u64 {
         self.queued.fetch_add(1, SeqCst) + 1
+    }
+
+    /// The tick of the latest work. Whatever is submitted next follows it.
+    pub(crate) fn end(&self) -> u64 {
+        self.queued.load(SeqCst)
+    }
+
+    /// Whether the host has seen `tick` finish.
+    pub(crate) fn has_finished(&self, tick: u64) -> bool {
+        self.finished.load(SeqCst) >= tick
     }
 
     /// Hands a command to the driver. The caller then takes a tick for it.
@@ -128,20 +129,19 @@ impl Queue {
     }
 
     fn fail(&self, error: Error) {
-        let after = self.finished.load(SeqCst);
-        self.state.lock().failure.get_or_insert(Failure { error, after, shared: false });
+        self.failures.raise(error, self.finished.load(SeqCst));
     }
 
     /// Waits until `tick` has finished.
     fn inspect(&self, tick: u64) -> Result<()> {
-        if self.finished.load(SeqCst) >= tick {
+        if self.has_finished(tick) {
             return Ok(());
         }
         let _alone = self.inspecting.lock();
-        if self.finished.load(SeqCst) >= tick {
+        if self.has_finished(tick) {
             return Ok(());
         }
-        let (queued, launches) = (self.queued.load(SeqCst), self.launches.load(SeqCst));
+        let (queued, launches) = (self.end(), self.launches.load(SeqCst));
         // SAFETY: a queue with unfinished work is open, and it cannot close during an inspection.
         unsafe {
             self.driver.synchronize(Target::Stream(self.handle))?;
@@ -154,43 +154,72 @@ impl Queue {
         Ok(())
     }
 
-    /// Notes that the host has seen `tick` finish. Later work is waited for only if a kernel
-    /// has panicked or printed.
-    fn reach(&self, tick: u64) -> Result<()> {
-        let unread = self.launches.load(SeqCst) > self.inspected.load(SeqCst);
-        if self.finished.load(SeqCst) < tick && unread && self.record.has_news()? {
-            return self.inspect(tick);
-        }
+    /// Waits until `tick` has finished only if a kernel has panicked or printed.
+    fn look_for_news(&self, tick: u64) -> Result<()> {
+        let open = self.marker.lock();
+        let is_unread = self.launches.load(SeqCst) > self.inspected.load(SeqCst);
+        // SAFETY: a queue with unfinished work is open, and it cannot close under this lock.
+        let has_news = !self.has_finished(tick) && is_unread && unsafe { self.record.has_news()? };
+        drop(open);
+        if has_news { self.inspect(tick) } else { Ok(()) }
+    }
+
+    /// Notes that the host has seen `tick` finish.
+    pub(crate) fn reach(&self, tick: u64) -> Result<()> {
+        self.look_for_news(tick)?;
         self.finished.fetch_max(tick, SeqCst);
         Ok(())
     }
 
-    /// Notes that the host has seen these marks finish, and takes on a failure before any of them.
-    pub(crate) fn reach_marks(&self, marks: &[Mark]) -> Result<()> {
-        for mark in marks {
-            let Some(queue) = mark.queue.upgrade() else { continue };
-            queue.reach(mark.tick)?;
-            if std::ptr::eq(&*queue, self) {
+    /// Takes on a failure in anything that the finished work followed, directly or not.
+    fn cross_links(self: &Arc<Self>) -> Result<()> {
+        let mut pending = Vec::new();
+        let finished = self.finished.load(SeqCst);
+        if self.links.lock().any_before(finished) {
+            pending.push((self.clone(), finished));
+        }
+        let (mut seen, mut visits) = (HashMap::new(), Vec::new());
+        while let Some((queue, tick)) = pending.pop() {
+            let finished = queue.finished.load(SeqCst);
+            let (seen_tick, seen_finished) = seen.entry(queue.id).or_insert((0, 0));
+            if tick <= *seen_tick && finished <= *seen_finished {
                 continue;
             }
-            let inherited = queue.state.lock().failure.as_mut().and_then(|failure| {
-                failure.shared |= failure.after < mark.tick;
-                (failure.after < mark.tick).then(|| failure.error.clone())
-            });
-            let mut state = self.state.lock();
-            state.upstream.retain(|(known, _)| !mark.covers(known));
-            if let Some(error) = inherited {
-                state.failure.get_or_insert(Failure { error, after: 0, shared: false });
+            (*seen_tick, *seen_finished) = (tick.max(*seen_tick), finished);
+            let links = queue.links.lock().before(*seen_tick);
+            for link in links.values() {
+                let Some(other) = link.queue.upgrade() else { continue };
+                if link.latest <= finished {
+                    other.reach(link.tick)?;
+                } else {
+                    // Only an earlier wait for it is over, and that one's tick is forgotten.
+                    other.look_for_news(link.tick)?;
+                }
+                pending.push((other, link.tick));
             }
+            visits.push((queue, finished, links));
+        }
+        // From the far end, one pass is enough unless queues wait for each other.
+        let all = visits.iter().rev().flat_map(|(queue, _, links)| {
+            let inherit = |it: &Link<_>| queue.failures.inherit(&it.failures, it.tick, it.first - 1);
+            links.values().map(inherit)
+        });
+        while all.clone().filter(|&is_news| is_news).count() > 0 {}
+        // Only now, or another thread could find neither the link nor the failure.
+        for (queue, finished, crossed) in visits.iter().filter(|visit| !visit.2.is_empty()) {
+            let is_over = |id, link: &Link<_>| {
+                crossed.get(&id).is_some_and(|it| it.tick == link.tick && it.latest <= *finished)
+            };
+            queue.links.lock().retain(|id, link| !is_over(id, link));
         }
         Ok(())
     }
 
     /// Waits until `tick` has finished, and reports the first failure that is known by then.
-    pub(crate) fn wait_until(&self, tick: u64) -> Result<()> {
+    pub(crate) fn wait_until(self: &Arc<Self>, tick: u64) -> Result<()> {
         self.inspect(tick)?;
-        self.reach_marks(&self.upstream_of(self.finished.load(SeqCst)))?;
-        self.state.lock().failure.take().map_or(Ok(()), |failure| Err(failure.error))
+        self.cross_links()?;
+        self.failures.report()
     }
 
     /// Waits until `tick` has finished, for `Drop`. False means that the GPU no longer answers.
@@ -200,82 +229,47 @@ impl Queue {
 
     /// Whether `tick` has finished, and left nothing to report.
     pub(crate) fn is_settled(&self, tick: u64) -> bool {
-        self.finished.load(SeqCst) >= tick && {
-            let state = self.state.lock();
-            state.failure.as_ref().is_none_or(|failure| failure.after >= tick)
-                && state.upstream.iter().all(|(mark, since)| *since > tick || mark.is_gone())
-        }
+        self.has_finished(tick)
+            && !self.links.lock().any_before(tick)
+            && !self.failures.affect(tick)
     }
 
-    /// What `tick` waits for on other queues, as far as that has not been checked for failures.
-    fn upstream_of(&self, tick: u64) -> Marks {
-        let upstream = &self.state.lock().upstream;
-        upstream.iter().filter(|(_, since)| *since <= tick).map(|(mark, _)| mark.clone()).collect()
+    /// Whether what is submitted next is known to follow `tick` of a queue.
+    pub(crate) fn follows(&self, other: &Self, tick: u64) -> bool {
+        self.id == other.id || self.links.lock().cover(other.id, tick)
     }
 
-    /// The end of this queue, and all that it waits for. Whatever is submitted next follows them.
-    pub(crate) fn marks(self: &Arc<Self>) -> Marks {
-        let mut marks = self.upstream_of(u64::MAX);
-        marks.push(Mark { queue: Arc::downgrade(self), tick: self.queued.load(SeqCst) });
-        marks
-    }
-
-    /// Notes that what is submitted from now on follows `marks`.
-    pub(crate) fn follow(&self, marks: &[Mark]) {
-        let since = self.tick();
-        let upstream = &mut self.state.lock().upstream;
-        for mark in marks.iter().filter(|mark| !std::ptr::eq(mark.queue.as_ptr(), self)) {
-            upstream.retain(|(known, _)| !mark.covers(known) && !known.is_gone());
-            if upstream.iter().all(|(known, _)| !known.covers(mark)) {
-                upstream.push((mark.clone(), since));
-            }
+    /// Notes that what is submitted from now on follows `tick` of a queue.
+    pub(crate) fn follow(&self, other: &Arc<Self>, tick: u64) {
+        if self.id != other.id {
+            let (queue, failures, now) = (Arc::downgrade(other), other.failures.clone(), self.tick());
+            self.links.lock().add(other.id, Link { queue, failures, tick, first: now, latest: now });
         }
     }
 
     /// Makes this open queue's later work follow `tick` of another queue of the same back end.
     pub(crate) fn wait_for(&self, other: &Arc<Self>, tick: u64) -> Result<()> {
-        let needed = Mark { queue: Arc::downgrade(other), tick };
-        let follows = self.state.lock().upstream.iter().any(|(known, _)| known.covers(&needed));
-        if follows || other.is_settled(tick) {
+        if self.follows(other, tick) || other.is_settled(tick) {
             return Ok(());
         }
         let mut marker = other.marker.lock();
-        if other.finished.load(SeqCst) >= tick {
+        if other.has_finished(tick) {
             // There is nothing to wait for, only failures to pass on.
-            self.follow(&other.upstream_of(tick));
-            self.follow(&[needed]);
+            self.follow(other, tick);
             return Ok(());
         }
         let event = match &mut *marker {
             Some((event, _)) => *event,
             none => none.insert(Owned::event(&other.driver, false)?).0,
         };
-        let marks = other.marks();
+        let end = other.end();
         // SAFETY: `other` has unfinished work, so it is open, and it cannot close under this lock.
         unsafe {
             other.submit(&Command::Record(event))?;
             self.submit(&Command::Wait(event))?;
         }
-        self.follow(&marks);
+        self.follow(other, end);
         Ok(())
-    }
-}
-
-impl Drop for Queue {
-    fn drop(&mut self) {
-        if let Some(Failure { error, shared: false, .. }) = &self.state.get_mut().failure {
-            let _ = writeln!(stderr(), "wavesmith: nothing waited for a failed kernel: {error}");
-        }
-    }
-}
-
-impl Mark {
-    fn covers(&self, other: &Self) -> bool {
-        self.queue.ptr_eq(&other.queue) && self.tick >= other.tick
-    }
-
-    fn is_gone(&self) -> bool {
-        self.queue.strong_count() == 0
     }
 }
 
@@ -290,18 +284,20 @@ impl std::ops::Deref for OpenQueue {
     type Target = Arc<Queue>;
 
     fn deref(&self) -> &Arc<Queue> {
-        &self.0
+        &self.queue
     }
 }
 
 impl Drop for OpenQueue {
     fn drop(&mut self) {
-        if self.drain(self.queued.load(SeqCst)) {
-            // Nobody will ask this queue again, and until it is settled its buffers keep it.
-            let _ = self.reach_marks(&self.upstream_of(u64::MAX));
+        if !self.drain(self.end()) {
+            // A GPU that does not answer may still be using them.
+            return mem::forget(mem::take(&mut self.objects));
         }
+        // Those that wait for this queue will not find it to ask.
+        let _ = self.cross_links();
         // Let the threads that saw unfinished work get out of the driver.
         drop(self.inspecting.lock());
-        drop(self.marker.lock());
+        drop(self.marker.lock().take());
     }
 }

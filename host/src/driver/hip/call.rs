@@ -33,7 +33,8 @@ impl Library {
             matches!(code, hipErrorIllegalAddress | hipErrorAssert | hipErrorLaunchFailure);
         let name = name.to_string_lossy().into_owned();
         let (call, remedy) = (self.explain)(call, code);
-        DriverError { call, code, name, remedy, kernel_failed }.into()
+        let lacks_memory = code == hipErrorOutOfMemory;
+        DriverError { call, code, name, remedy, kernel_failed, lacks_memory }.into()
     }
 
     /// Makes `device` the thread's current one until the result is dropped.
@@ -72,7 +73,8 @@ pub(super) fn remedy(code: hipError_t) -> &'static str {
         hipErrorOutOfMemory => "drop other buffers, or work in smaller pieces",
         hipErrorNoDevice | hipErrorInvalidDevice => {
             "HIP finds no usable AMD GPU: check that you may read and write /dev/kfd and \
-             /dev/dri/renderD* (the `render` group; in a container, pass both devices) and that \
+             /dev/dri/renderD* (the `render` group; in a container, pass both devices; on WSL2, \
+             install ROCm for WSL and AMD's Windows driver) and that \
              HIP_VISIBLE_DEVICES and ROCR_VISIBLE_DEVICES do not hide it, \
              or set WAVESMITH_DEVICE=sim to simulate"
         }

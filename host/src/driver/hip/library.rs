@@ -1,27 +1,22 @@
 //! Finding and loading the HIP library.
 
+use super::search;
 use super::sys::{self, Functions, PROPERTY_LAYOUTS, PropertyLayout};
 use crate::{Error, Result};
-use libloading::os::unix::{self, RTLD_LAZY, RTLD_LOCAL};
 use std::path::{Path, PathBuf};
-use std::{env, ffi::c_int, fmt, sync::OnceLock};
+use std::{ffi::c_int, fmt, sync::OnceLock};
 
-/// Newest first. The unversioned link comes only with the development package.
-const NAMES: [&str; 4] =
-    ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"];
 /// The first release that loads version 5 code objects.
-const OLDEST: (c_int, c_int) = (5, 7);
-/// Earlier releases have `hipMallocAsync`, but declare memory pools unsupported.
-const FIRST_WITH_POOLS: (c_int, c_int) = (6, 2);
-/// Linux's flag for opening only a library that the process already has.
-const RTLD_NOLOAD: c_int = 4;
+const OLDEST: [u32; 2] = [5, 7];
+const NEWEST_KNOWN: u32 = 7;
 
 /// An implementation of HIP's functions.
 pub(super) struct Library {
     pub(super) functions: Functions,
     /// From a function that failed and its code, the name to report it by and the remedy.
     pub(super) explain: fn(&'static str, c_int) -> (&'static str, &'static str),
-    pub(super) has_pools: bool,
+    /// HIP's major and minor version.
+    pub(super) version: [u32; 2],
 }
 
 /// AMD's library. It is never unloaded, since HIP keeps threads of its own.
@@ -76,7 +71,7 @@ impl Runtime {
 
     fn find() -> Result<Self> {
         let mut tried = Vec::new();
-        for path in candidates() {
+        for path in search::candidates() {
             match Self::load(&path) {
                 Ok(library) => return Ok(library),
                 Err(cause) => {
@@ -90,40 +85,39 @@ impl Runtime {
         Err(Error::NoLibrary { tried })
     }
 
+    /// A library that is rejected is unloaded, or what it depends on would serve the next one too.
     fn load(path: &Path) -> Result<Self, Box<dyn std::error::Error>> {
-        // SAFETY: a library of this name is HIP, whose functions have the signatures in `sys`.
-        unsafe {
-            let library = &*Box::leak(Box::new(libloading::Library::new(path)?));
-            let mut version = 0;
-            library.get::<sys::hipRuntimeGetVersion>(b"hipRuntimeGetVersion")?(&mut version);
-            let (major, minor) = (version / 10_000_000, version / 100_000 % 100);
-            // A release that cannot tell its version without a GPU gets to explain that itself.
-            if version != 0 && (major, minor) < OLDEST {
-                return Err(format!("it is HIP {major}.{minor}, which is too old").into());
+        let refuse_if_old = |version @ [major, minor]: [u32; 2]| {
+            if version < OLDEST {
+                return Err(format!("it is HIP {major}.{minor}, which is too old"));
             }
-            let (get_properties, layout) = (PROPERTY_LAYOUTS.iter())
-                .find_map(|layout| Some((*library.get(layout.symbol.as_bytes()).ok()?, layout)))
-                .ok_or("it lacks hipGetDeviceProperties")?;
-            let explain = |call, code| (call, super::call::remedy(code));
-            let has_pools = (major, minor) >= FIRST_WITH_POOLS;
-            let library = Library { functions: Functions::resolve(library)?, explain, has_pools };
-            let version = [major, minor, version % 100_000].map(c_int::unsigned_abs);
+            Ok(())
+        };
+        // Some releases cannot be unloaded, so one whose name gives it away is not loaded at all.
+        if let [Some(major), Some(minor)] = search::version_by_name(path) {
+            refuse_if_old([major, minor])?;
+        }
+        // SAFETY: a library of this name is HIP, whose functions have the signatures in `sys`. It
+        // stays loaded if they are kept.
+        unsafe {
+            let file = libloading::Library::new(path)?;
+            let mut number = 0;
+            file.get::<sys::hipRuntimeGetVersion>(b"hipRuntimeGetVersion")?(&mut number);
+            let version @ [major, minor, _] =
+                [number / 10_000_000, number / 100_000 % 100, number % 100_000].map(c_int::unsigned_abs);
+            // A release that cannot tell its version without a GPU gets to explain that itself.
+            if number != 0 {
+                refuse_if_old([major, minor])?;
+            }
+            // The unsuffixed function may fill any layout after the releases that are known.
+            let layouts = &PROPERTY_LAYOUTS[..if major > NEWEST_KNOWN { 1 } else { 2 }];
+            let (get_properties, layout) = (layouts.iter())
+                .find_map(|layout| Some((*file.get(layout.symbol.as_bytes()).ok()?, layout)))
+                .ok_or(format!("it lacks {}", PROPERTY_LAYOUTS[0].symbol))?;
+            let (functions, explain) = (Functions::resolve(&file)?, |call, code| (call, super::call::remedy(code)));
+            std::mem::forget(file);
+            let library = Library { functions, explain, version: [major, minor] };
             Ok(Self { library, get_properties, layout, path: path.into(), version })
         }
     }
-}
-
-fn candidates() -> Vec<PathBuf> {
-    let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    if let Some(path) = set("WAVESMITH_HIP_LIBRARY") {
-        return vec![path];
-    }
-    // Pointers and streams can be shared only with code that uses the same copy of HIP.
-    let mut names = NAMES;
-    names.sort_by_cached_key(|name| {
-        // SAFETY: nothing is loaded, so no initialiser runs.
-        unsafe { unix::Library::open(Some(name), RTLD_NOLOAD | RTLD_LAZY | RTLD_LOCAL) }.is_err()
-    });
-    let rocm = set("ROCM_PATH").unwrap_or("/opt/rocm".into()).join("lib");
-    names.map(PathBuf::from).into_iter().chain(NAMES.map(|name| rocm.join(name))).collect()
 }

@@ -7,10 +7,11 @@ mod fill;
 mod library;
 mod program;
 mod properties;
+mod search;
 mod sys;
 
 use super::{Command, Driver, Handle, MemoryKind, Object, Program, Target};
-use crate::{CodeObject, Error, Properties, Result};
+use crate::{Arch, CodeObject, Error, Properties, Result};
 use call::{Current, call};
 pub use library::HipRuntime;
 use library::{Library, Runtime};
@@ -20,6 +21,8 @@ use sys::*;
 
 /// HIP refuses `hipDeviceSynchronize` while any stream is being captured, and spoils the capture.
 static CAPTURES: RwLock<()> = RwLock::new(());
+
+const FIRST_WITH_GENERIC_TARGETS: [u32; 2] = [6, 4];
 
 pub(crate) struct Hip {
     library: &'static Library,
@@ -74,6 +77,11 @@ impl Hip {
             )));
         }
         Ok(Self::driver(&runtime.library, properties::read(runtime, index)?))
+    }
+
+    /// The architecture of a GPU, which is not opened.
+    pub(crate) fn arch(index: usize) -> Result<Arch> {
+        Ok(properties::read(Runtime::get()?, index)?.arch)
     }
 
     fn driver(library: &'static Library, properties: Properties) -> Arc<dyn Driver> {
@@ -159,18 +167,6 @@ impl Driver for Hip {
         })
     }
 
-    fn has_pools(&self) -> bool {
-        self.library.has_pools
-    }
-
-    unsafe fn allocate_on(&self, stream: Handle, bytes: u64) -> Result<u64> {
-        let (_current, size) = (self.enter()?, bytes as usize);
-        // SAFETY: the caller's contract.
-        allocation(bytes, |out| unsafe {
-            call!(self.library, hipMallocAsync(out, size, raw(stream)))
-        })
-    }
-
     fn create_stream(&self) -> Result<Handle> {
         let (_current, mut stream) = (self.enter()?, null_mut());
         // SAFETY: the pointer is to a local.
@@ -214,6 +210,16 @@ impl Driver for Hip {
     }
 
     fn load(self: Arc<Self>, object: &Arc<CodeObject>) -> Result<Arc<dyn Program>> {
+        let version = self.library.version;
+        if object.arch().is_generic() && version < FIRST_WITH_GENERIC_TARGETS {
+            let (code, needed, [major, minor]) = (object.arch(), self.properties.arch, version);
+            return Err(Error::NoCodeObject {
+                name: format!("a program on HIP {major}.{minor}, which loads no generic target,"),
+                needed,
+                available: vec![code.to_string()],
+                remedy: format!("WAVESMITH_ARCH={needed}, or install ROCm 6.4 or later"),
+            });
+        }
         Ok(Arc::new(program::Module::load(self, object)?))
     }
 
@@ -238,7 +244,6 @@ impl Driver for Hip {
                 Command::Record(event) => call!(library, hipEventRecord(raw(event), stream)),
                 Command::Wait(event) => call!(library, hipStreamWaitEvent(stream, raw(event), 0)),
                 Command::Replay(graph) => call!(library, hipGraphLaunch(raw(graph), stream)),
-                Command::Free(address) => call!(library, hipFreeAsync(pointer(address), stream)),
             }
         }
     }

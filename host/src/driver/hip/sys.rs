@@ -128,10 +128,8 @@ functions! {
 
     fn hipMalloc(*mut *mut c_void, usize) -> hipError_t;
     fn hipMallocManaged(*mut *mut c_void, usize, c_uint) -> hipError_t;
-    fn hipMallocAsync(*mut *mut c_void, usize, hipStream_t) -> hipError_t;
     fn hipHostMalloc(*mut *mut c_void, usize, c_uint) -> hipError_t;
     fn hipFree(*mut c_void) -> hipError_t;
-    fn hipFreeAsync(*mut c_void, hipStream_t) -> hipError_t;
     fn hipHostFree(*mut c_void) -> hipError_t;
     fn hipMemcpyWithStream(*mut c_void, *const c_void, usize, hipMemcpyKind, hipStream_t) -> hipError_t;
     fn hipMemcpyAsync(*mut c_void, *const c_void, usize, hipMemcpyKind, hipStream_t) -> hipError_t;

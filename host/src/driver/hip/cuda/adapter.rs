@@ -85,7 +85,6 @@ table! {
         hipEventRecord = cuEventRecord;
         hipEventSynchronize = cuEventSynchronize;
         hipFree = cuMemFree_v2;
-        hipFreeAsync = cuMemFreeAsync;
         hipGetDeviceCount = cuDeviceGetCount;
         hipGraphDestroy = cuGraphDestroy;
         hipGraphExecDestroy = cuGraphExecDestroy;
@@ -94,7 +93,6 @@ table! {
         hipHostMalloc = cuMemHostAlloc;
         hipInit = cuInit;
         hipMalloc = cuMemAlloc_v2;
-        hipMallocAsync = cuMemAllocAsync;
         hipMallocManaged = cuMemAllocManaged;
         hipMemGetInfo = cuMemGetInfo_v2;
         hipMemsetD8Async = cuMemsetD8Async;
@@ -140,7 +138,7 @@ impl Cuda {
             unsafe { resolve(Box::leak(Box::new(libloading::Library::new("libcuda.so.1")?)))? };
         let explain = |call, code| (cuda_name(call), super::remedy(code));
         Ok(Self {
-            library: Library { functions, explain, has_pools: true },
+            library: Library { functions, explain, version: [0; 2] },
             own,
             contexts: Mutex::default(),
         })

@@ -1,13 +1,17 @@
 //! The simulator as a driver. Work runs during the call that queues it.
 
+mod simulation;
+
+pub use simulation::Simulation;
+
 use super::{Command, Driver, Handle, MemoryKind, Object, Program, Shape, Target};
-use crate::sim::{Options, Simulation};
 use crate::{Arch, Backend, CodeObject, Error, Properties, Result};
 use parking_lot::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
-use std::{collections::HashMap, ops::Range, sync::Arc};
-use wavesmith_sim as sim;
+use std::sync::{Arc, OnceLock};
+use std::{collections::HashMap, ops::Range};
+use wavesmith_sim::{self as sim, Options};
 
 /// Few, so that grids sized by it stay cheap to simulate, but enough to spread work.
 const COMPUTE_UNITS: u32 = 8;
@@ -15,7 +19,11 @@ const COMPUTE_UNITS: u32 = 8;
 pub(crate) struct Simulator {
     /// Locked while work runs, so that threads which share a stream see it in order.
     gpu: Mutex<sim::Gpu>,
-    properties: Properties,
+    /// Set at the first need. Until then `gpu` has a provisional architecture.
+    properties: OnceLock<Properties>,
+    /// Whether the user has been told of that one.
+    is_announced: bool,
+    memory_bytes: u64,
     events: Mutex<HashMap<usize, Instant>>,
     next_event: AtomicUsize,
     pub(crate) simulation: Simulation,
@@ -36,35 +44,73 @@ impl From<sim::Error> for Error {
 
 impl Simulator {
     pub(crate) fn open(arch: Arch, options: Options) -> Result<Arc<dyn Driver>> {
+        Self::provisional(arch, options, false).inspect(|simulator| _ = simulator.properties())
+    }
+
+    /// One that takes another architecture if its first kernels need that, unless it has been
+    /// asked for its own by then.
+    pub(crate) fn provisional(arch: Arch, options: Options, is_announced: bool) -> Result<Arc<dyn Driver>> {
         if arch.is_nvidia() {
             return Err(Error::NoDevice(format!(
                 "only AMD GPUs can be simulated, not {arch}; set WAVESMITH_DEVICE=cuda to use a real one"
             )));
         }
-        let properties = Properties {
-            backend: Backend::Simulator,
-            index: 0,
-            name: "Wavesmith simulator".into(),
-            arch,
-            target: arch.to_string(),
-            compute_units: COMPUTE_UNITS,
-            memory_bytes: options.memory_bytes,
-            lds_bytes: arch.lds_bytes(),
-            max_workgroup_size: arch.max_workgroup_size(),
-        };
         Ok(Arc::new(Self {
+            memory_bytes: options.memory_bytes,
             gpu: Mutex::new(sim::Gpu::new(arch, options)?),
-            properties,
+            properties: OnceLock::new(),
+            is_announced,
             events: Mutex::default(),
             next_event: AtomicUsize::new(0),
             simulation: Simulation::new(),
         }))
     }
+
+    fn settle(&self, preferred: &[Arch]) -> &Properties {
+        self.properties.get_or_init(|| {
+            let gpu = &mut *self.gpu.lock();
+            let fits = preferred.iter().any(|&code| gpu.arch().runs(code));
+            if let Some(&arch) = preferred.iter().find(|arch| !fits && !arch.is_nvidia()) {
+                if self.is_announced {
+                    eprintln!("wavesmith: the kernels are for {arch}; simulating that instead");
+                }
+                gpu.set_arch(arch);
+            }
+            let arch = gpu.arch();
+            Properties {
+                backend: Backend::Simulator,
+                index: 0,
+                name: "Wavesmith simulator".into(),
+                arch,
+                target: arch.to_string(),
+                compute_units: COMPUTE_UNITS,
+                memory_bytes: gpu.options().memory_bytes,
+                lds_bytes: arch.lds_bytes(),
+                max_workgroup_size: arch.max_workgroup_size(),
+            }
+        })
+    }
 }
 
 impl Driver for Simulator {
     fn properties(&self) -> &Properties {
-        &self.properties
+        self.settle(&[])
+    }
+
+    fn backend(&self) -> Backend {
+        Backend::Simulator
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        self.memory_bytes
+    }
+
+    fn prefer(&self, archs: &[Arch]) {
+        self.settle(archs);
+    }
+
+    fn checks_bounds(&self) -> bool {
+        true
     }
 
     fn free_bytes(&self) -> Result<u64> {
@@ -78,14 +124,6 @@ impl Driver for Simulator {
             MemoryKind::Managed => sim::MemoryKind::Managed,
         };
         Ok(self.gpu.lock().allocate(bytes, kind)?)
-    }
-
-    fn has_pools(&self) -> bool {
-        true
-    }
-
-    unsafe fn allocate_on(&self, _: Handle, bytes: u64) -> Result<u64> {
-        self.allocate(bytes, MemoryKind::Device)
     }
 
     fn create_stream(&self) -> Result<Handle> {
@@ -123,7 +161,6 @@ impl Driver for Simulator {
                 unsafe { program.launch(stream, kernel, shape, arguments)? }
             }
             Command::Record(event) => drop(self.events.lock().insert(event.0, Instant::now())),
-            Command::Free(address) => self.gpu.lock().free(address)?,
             Command::Wait(_) | Command::Replay(_) => {}
         }
         Ok(())

@@ -1,11 +1,12 @@
 //! Memory and modules, which are released only when no queued work uses them.
 
-use super::{Queue, uses::Uses};
-use crate::driver::{Command, MemoryKind, Object};
-use crate::panic::Registration;
+use crate::cache::Block;
+use crate::driver::{MemoryKind, Object};
+use crate::order::{Queue, Uses};
+use crate::sources::Registration;
 use crate::{Result, Stream};
 use std::sync::{Arc, atomic::AtomicUsize};
-use std::{mem, ops::Range};
+use std::{any::TypeId, mem, ops::Range};
 
 const EVERYTHING: Range<u64> = 0..u64::MAX;
 
@@ -14,8 +15,8 @@ pub(crate) enum Backing {
     /// Nothing: the memory is empty, or borrowed.
     None,
     Memory(u64, MemoryKind),
-    /// Memory that is freed in the order of its home stream.
-    Ordered(u64),
+    /// Memory that goes back to the cache, with no wait.
+    Cached(Block),
     Module(#[expect(dead_code, reason = "held to be dropped")] Registration),
 }
 
@@ -35,32 +36,30 @@ impl Resource {
         Arc::new(Self { home, graphs: AtomicUsize::new(0), uses: Uses::default(), backing })
     }
 
-    /// All of it, as a launch uses its module.
-    pub(crate) fn shared_access(self: &Arc<Self>) -> Access<'_> {
-        Access { resource: self, addresses: &EVERYTHING, writes: false }
+    /// All of it, as a launch reads its module.
+    pub(crate) fn whole_access(self: &Arc<Self>, writes: bool) -> Access<'_> {
+        Access { resource: self, addresses: &EVERYTHING, writes }
     }
 
-    fn free_in_order(&self, address: u64) -> Result<()> {
-        let home = self.home.queue();
-        for (queue, tick) in self.uses.conflicts(&EVERYTHING, true, Some(home)) {
-            home.wait_for(&queue, tick)?;
+    /// Has a new block go back to the cache with these [`Block::contents`].
+    pub(crate) fn vouch(this: &mut Arc<Self>, contents: (TypeId, u64)) {
+        if let Some(Self { backing: Backing::Cached(block), .. }) = Arc::get_mut(this) {
+            block.contents = Some(contents);
         }
-        // SAFETY: the stream now follows every use, and nobody is left to queue another.
-        unsafe { home.submit(&Command::Free(address))? };
-        home.tick();
-        Ok(())
     }
 }
 
 impl Drop for Resource {
     fn drop(&mut self) {
+        let pending = self.uses.conflicts(&EVERYTHING, true, None);
         let memory = match self.backing {
-            Backing::Ordered(address) if self.free_in_order(address).is_ok() => return,
-            Backing::Ordered(address) => Some(Object::Memory(address, MemoryKind::Device)),
+            Backing::Cached(block) => {
+                // SAFETY: the block is ours, and nobody is left to queue another use.
+                return unsafe { self.home.device().cache().give(block, self.home.queue(), &pending) };
+            }
             Backing::Memory(address, kind) => Some(Object::Memory(address, kind)),
             Backing::None | Backing::Module(_) => None,
         };
-        let pending = self.uses.conflicts(&EVERYTHING, true, None);
         if !pending.iter().all(|(queue, tick)| queue.drain(*tick)) {
             // A GPU that does not answer may still be using it.
             mem::forget(mem::replace(&mut self.backing, Backing::None));
