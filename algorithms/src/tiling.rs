@@ -83,13 +83,16 @@ const NVIDIA: Tiling = Tiling {
 
 impl Tiling {
     /// That of the GPU being compiled for.
-    pub(crate) const CURRENT: Self = if cfg!(wavesmith_family = "nvidia") {
-        NVIDIA
-    } else if wavesmith_device::WAVE_SIZE == 64 {
-        CDNA
-    } else {
-        RDNA
-    };
+    pub(crate) const CURRENT: Self =
+        Self::of_kind(cfg!(wavesmith_family = "nvidia"), wavesmith_device::WAVE_SIZE);
+
+    const fn of_kind(is_nvidia: bool, wave_size: usize) -> Self {
+        match (is_nvidia, wave_size) {
+            (true, _) => NVIDIA,
+            (false, 64) => CDNA,
+            (false, _) => RDNA,
+        }
+    }
 
     /// The sizes that the host must know, by their names in a code object.
     const fn named(&mut self) -> [(&'static str, &mut usize); 6] {
@@ -123,12 +126,14 @@ impl Tiling {
     }
 
     /// That which this release builds for the architecture with this name, such as `gfx1100`.
+    /// For an unknown name, and in a kernel, it is that of the target being compiled for.
+    #[allow(unused_variables)]
     pub fn of(architecture: &str) -> Self {
-        match architecture.strip_prefix("gfx") {
-            Some(version) if version.starts_with('9') => CDNA,
-            Some(_) => RDNA,
-            None => NVIDIA,
+        #[cfg(not(any(target_arch = "amdgpu", target_arch = "nvptx64")))]
+        if let Ok(arch) = architecture.parse::<wavesmith_object::Arch>() {
+            return Self::of_kind(arch.is_nvidia(), arch.wave_size() as usize);
         }
+        Self::CURRENT
     }
 }
 

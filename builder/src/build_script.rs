@@ -4,7 +4,7 @@ use crate::builder::Artifact;
 use crate::compile::Inputs;
 use crate::error::{At, Error, Result};
 use crate::package::KernelCrate;
-use crate::{files, rerun};
+use crate::{archs, files, rerun};
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -34,8 +34,7 @@ impl BuildScript {
         for file in &inputs.files {
             println!("cargo::rerun-if-changed={}", file.display());
         }
-        let variables = inputs.variables.iter().map(String::as_str);
-        for variable in variables.chain(["WAVESMITH_ARCH"]) {
+        for variable in inputs.variables.iter().cloned().chain(archs::variables()) {
             println!("cargo::rerun-if-env-changed={variable}");
         }
     }

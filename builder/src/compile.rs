@@ -22,7 +22,8 @@ const LIBRARY_CRATES: [&str; 2] = ["wavesmith-device", "wavesmith-algorithms"];
 pub fn device_rustc_flags(arch: Arch) -> Result<Vec<OsString>> {
     let mut flags: Vec<OsString> = codegen_flags(arch).iter().map(Into::into).collect();
     flags.extend(["--sysroot".into(), Sysroot::get(Toolchain::find()?, arch)?.path.into()]);
-    for (name, value) in arch.cfgs() {
+    let dot_products = ("wavesmith_dot_products", arch.has_dot_products().to_string());
+    for (name, value) in arch.cfgs().into_iter().chain([dot_products]) {
         flags.push(format!("--cfg={name}=\"{value}\"").into());
         flags.push(format!("--check-cfg=cfg({name},values(any()))").into());
     }

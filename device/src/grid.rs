@@ -1,6 +1,6 @@
 //! The whole launch.
 
-use crate::{Dim3, arch, work_item, workgroup};
+use crate::{Dim3, arch, work_item, own_workgroup};
 
 /// Its size in workgroups.
 #[inline]
@@ -56,7 +56,7 @@ pub fn stride(len: usize) -> Stride {
 /// ```
 #[inline]
 pub fn stride_by_workgroup(len: usize) -> Stride {
-    Stride::new(workgroup::rank(), workgroups().volume(), len)
+    Stride::new(own_workgroup::rank(), workgroups().volume(), len)
 }
 
 /// The indices of a strided loop; see [`stride`].

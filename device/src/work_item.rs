@@ -1,6 +1,6 @@
 //! Where the calling work-item (a thread, in HIP) is.
 
-use crate::{Dim3, arch, grid, workgroup};
+use crate::{Dim3, arch, own_workgroup};
 
 /// Its position in its workgroup.
 #[inline]
@@ -9,11 +9,11 @@ pub fn id() -> Dim3 {
     Dim3::from_axes(arch::work_item_id)
 }
 
-/// Its place in its workgroup, from 0 to [`workgroup::len`], counted along x first.
+/// Its place in its workgroup, from 0 to [`workgroup::len`](crate::workgroup::len), counted along x first.
 #[inline]
 pub fn rank() -> usize {
     // 32-bit arithmetic is cheaper, and a workgroup is small.
-    id().rank_in(workgroup::size()) as u32 as usize
+    id().rank_in(own_workgroup::size()) as u32 as usize
 }
 
 /// Its position in the grid.
@@ -25,8 +25,8 @@ pub fn global_id() -> Dim3 {
     })
 }
 
-/// Its place in the grid, from 0 to [`grid::len`]. A workgroup's ranks are consecutive.
+/// Its place in the grid, from 0 to [`grid::len`](crate::grid::len). A workgroup's ranks are consecutive.
 #[inline]
 pub fn global_rank() -> usize {
-    if grid::is_linear() { global_id().x } else { workgroup::rank() * workgroup::len() + rank() }
+    if arch::grid_dimensions() == 1 { global_id().x } else { own_workgroup::rank() * own_workgroup::len() + rank() }
 }

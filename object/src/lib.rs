@@ -23,7 +23,7 @@ mod occupancy;
 mod ptx;
 mod sizes;
 
-pub use arch::{Arch, Family};
+pub use arch::{Arch, ArchSet, Family};
 pub use code_object::CodeObject;
 pub use descriptor::Descriptor;
 pub use element::{ElementType, Field};

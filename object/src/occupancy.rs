@@ -4,7 +4,7 @@ use crate::{Arch, Kernel};
 use serde::Serialize;
 
 const SIMDS_PER_LDS_POOL: u32 = 4;
-const CDNA_SGPRS_PER_SIMD: u32 = 800;
+const GFX9_SGPRS_PER_SIMD: u32 = 800;
 
 /// The resource that runs out first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -41,8 +41,8 @@ impl Kernel {
         // A wave64 on RDNA takes two slots of each register.
         let halves = (self.wave_size / arch.wave_size()).max(1);
         let vgprs = self.vgprs.clamp(1, 1024).saturating_mul(halves).min(4096);
-        let by_sgprs = if arch.family().is_cdna() {
-            CDNA_SGPRS_PER_SIMD / self.sgprs.max(1)
+        let by_sgprs = if arch.family().generation() == 9 {
+            GFX9_SGPRS_PER_SIMD / self.sgprs.max(1)
         } else {
             u32::MAX
         };

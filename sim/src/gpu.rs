@@ -1,5 +1,6 @@
 //! A simulated GPU and the host's view of its memory.
 
+use crate::dispatch::Dispatch;
 use crate::error::{Error, Result};
 use crate::memory::{self, Allocation, LINE_BYTES, Quota, lines_of};
 use crate::{AllocationInfo, Launch, MemoryKind, Module, Options, Report, exec, verify};
@@ -159,13 +160,13 @@ impl Gpu {
     /// Loads a code object of this GPU's architecture, or of its generic target. Each function is decoded when first run.
     pub fn load(&self, object: &CodeObject) -> Result<Module> {
         self.expect_arch(object)?;
-        Module::load(object)
+        Module::load(object, self.options.inexact_products)
     }
 
     /// Runs a kernel to its end.
     pub fn launch(&self, module: &Module, launch: &Launch<'_>) -> Result<Report> {
         self.expect_arch(module.object())?;
-        let dispatch = launch.dispatch(module, &self.options)?;
+        let dispatch = Dispatch::new(module, launch, &self.options)?;
         if self.options.verify {
             verify::run(module, launch, &dispatch)
         } else {

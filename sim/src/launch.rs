@@ -1,8 +1,5 @@
 //! The request to run a kernel, and its limits.
 
-use crate::error::{Error, Result};
-use crate::exec::Dispatch;
-use crate::{Module, Options};
 use wavesmith_object::{Arch, Kernel};
 
 /// One run of a kernel.
@@ -38,18 +35,8 @@ impl<'a> Launch<'a> {
         Self { dynamic_lds_bytes: bytes, ..self }
     }
 
-    /// Checks that it suits its kernel, and sets it up.
-    pub(crate) fn dispatch<'m>(
-        &self,
-        module: &'m Module,
-        options: &'m Options,
-    ) -> Result<Dispatch<'m>> {
-        let kernel = module.object().kernel(self.kernel)?;
-        self.validate(kernel, module.object().arch()).map_err(Error::InvalidLaunch)?;
-        Dispatch::new(&module.program, kernel, self, options)
-    }
-
-    fn validate(&self, kernel: &Kernel, arch: Arch) -> std::result::Result<(), String> {
+    /// Says why it does not suit its kernel.
+    pub(crate) fn validate(&self, kernel: &Kernel, arch: Arch) -> Result<(), String> {
         let Self { kernel: name, workgroups, workgroup_size: size, .. } = *self;
         let product = |sides: [u32; 3]| sides.iter().map(|&n| u128::from(n)).product::<u128>();
         if product(workgroups) == 0 || product(size) == 0 {

@@ -19,6 +19,7 @@
 mod check;
 mod code;
 mod counters;
+mod dispatch;
 mod error;
 mod exec;
 mod finding;

@@ -30,7 +30,7 @@ pub struct Global {
 }
 
 impl Module {
-    pub(crate) fn load(object: &CodeObject) -> Result<Self> {
+    pub(crate) fn load(object: &CodeObject, inexact_products: bool) -> Result<Self> {
         let layout = object.image();
         let missing = |s: &&Symbol| s.kind == SymbolKind::Undefined;
         if let Some(symbol) = layout.symbols().iter().filter(missing).find(|s| !s.name.is_empty()) {
@@ -44,7 +44,7 @@ impl Module {
             .ok_or_else(|| Error::Unloadable("the host is out of memory".into()))?;
         image.write(0, &object.load_at(image.address));
         Ok(Self {
-            program: Program::new(object.clone(), image.address),
+            program: Program::new(object.clone(), image.address, inexact_products),
             literals: Mutex::default(),
         })
     }

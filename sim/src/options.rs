@@ -30,6 +30,10 @@ pub struct Options {
     /// Whether each launch is also run on a literal build of its kernel, and fails with
     /// [`Error::Miscompiled`](crate::Error::Miscompiled) if the two differ. Default: off.
     pub verify: bool,
+    /// Whether RDNA's float WMMA and dot products are a little off, as on real cards, where even
+    /// small integers give -1.9999924 for -2. The error here is 2^-22 of the terms' summed
+    /// magnitudes: a bound to test tolerances with, and not the hardware's bits. Default: off.
+    pub inexact_products: bool,
 }
 
 impl Options {
@@ -49,6 +53,7 @@ impl Default for Options {
             threads: None,
             memory_bytes: 8 << 30,
             verify: false,
+            inexact_products: false,
         }
     }
 }

@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::library::functions;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
+use wavesmith_object::Arch;
 
 functions! {
     struct Api {
@@ -36,20 +37,19 @@ pub struct Listed {
 }
 
 impl Disassembler {
-    /// A disassembler for a processor of gfx8 or later, and waves of 32 or 64 lanes.
+    /// A disassembler for an AMD architecture that [`Arch`] knows, and waves of 32 or 64 lanes.
     pub fn new(toolchain: &Toolchain, processor: &str, wave_size: u32) -> Result<Self> {
         let api = Api::get(toolchain)?;
         let unknown =
             || Error::Llvm(format!("cannot disassemble {processor} wave{wave_size} code"));
         // LLVM ends the process when asked for a processor that it cannot disassemble.
-        let supported =
-            ["gfx9", "gfx10", "gfx11", "gfx12"].iter().any(|g| processor.starts_with(g));
+        let arch: Arch = processor.parse().map_err(|_| unknown())?;
         let features = match wave_size {
-            32 if supported && !processor.starts_with("gfx9") => c"+wavefrontsize32",
-            64 if supported => c"+wavefrontsize64",
+            32 if !arch.is_nvidia() && arch.wave_size() == 32 => c"+wavefrontsize32",
+            64 if !arch.is_nvidia() => c"+wavefrontsize64",
             _ => return Err(unknown()),
         };
-        let name = CString::new(processor).map_err(|_| unknown())?;
+        let name = CString::new(arch.name()).map_err(|_| unknown())?;
         let triple = c"amdgcn-amd-amdhsa";
         // SAFETY: the strings are terminated, and the callbacks are optional.
         let context = unsafe {

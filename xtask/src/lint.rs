@@ -47,7 +47,7 @@ fn device_code() -> Result<()> {
         .iter()
         .map(|folder| package_id(folder))
         .collect::<Result<Vec<_>>>()?;
-    for arch in Arch::TESTED.iter().copied().chain(["gfx908".parse()?, "sm_90".parse()?]) {
+    for arch in Arch::parse_list("all,gfx908,gfx90c,gfx1010,sm_90")? {
         let mut clippy = device_cargo(arch)?;
         forget_own_package(&mut clippy);
         clippy.current_dir(root()).args(["clippy", "--target-dir", "target/device-lint"]);

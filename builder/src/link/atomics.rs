@@ -86,15 +86,16 @@ fn atomic(call: Instruction<'_>, arch: Arch) -> Option<Value<'_>> {
         COMPARE_EXCHANGE => return Some(builder.compare_exchange(address, expected, value, model)),
         update => *UPDATES.get(update as usize - 3)?,
     };
-    if !matches!(update, Op::FloatAdd | Op::FloatMax | Op::FloatMin) {
-        return Some(builder.atomic_update(update, address, value, model).value());
-    }
-    let float = builder.reinterpret(value, value.ty().same_width_float());
-    let old = builder.atomic_update(update, address, float, model);
-    // Without this promise LLVM uses a compare-exchange loop wherever the instruction would be
-    // wrong on managed or pinned memory.
-    old.set_flag("amdgpu.no.fine.grained.memory", operation & COARSE_GRAINED != 0);
-    Some(builder.reinterpret(old.value(), value.ty()))
+    let is_float = matches!(update, Op::FloatAdd | Op::FloatMax | Op::FloatMin);
+    let operand =
+        if is_float { builder.reinterpret(value, value.ty().same_width_float()) } else { value };
+    let old = builder.atomic_update(update, address, operand, model);
+    // Without these promises LLVM uses a compare-exchange loop wherever the instruction would be
+    // wrong on managed or pinned memory, or on a denormal.
+    let is_coarse_grained = operation & COARSE_GRAINED != 0;
+    old.set_flag("amdgpu.no.fine.grained.memory", is_coarse_grained);
+    old.set_flag("amdgpu.ignore.denormal.mode", is_coarse_grained && matches!(update, Op::FloatAdd));
+    Some(if is_float { builder.reinterpret(old.value(), value.ty()) } else { old.value() })
 }
 
 /// Each barrier intrinsic, and whether a wave arrives and whether it waits there.

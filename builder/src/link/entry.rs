@@ -1,7 +1,7 @@
 //! The real kernels. Each is generated here, takes its arguments as C lays them out, and calls
 //! the Rust function.
 
-use super::{MODULE_FLAGS, ptx};
+use super::ptx;
 use wavesmith_object::{Arch, Frame, Signature};
 
 pub(super) struct Entry {
@@ -44,7 +44,9 @@ fn quoted(name: &str) -> String {
 /// The debug information that a generated function needs for code inlined into it to keep its own.
 pub(super) fn debug_unit() -> String {
     format!(
-        r#"{MODULE_FLAGS}
+        r#"
+!llvm.module.flags = !{{!0}}
+!0 = !{{i32 2, !"Debug Info Version", i32 3}}
 !llvm.dbg.cu = !{{!2}}
 !2 = distinct !DICompileUnit(language: DW_LANG_Rust, file: !3, isOptimized: true, emissionKind: LineTablesOnly, nameTableKind: None)
 !3 = !DIFile(filename: "{}/generated", directory: "")
@@ -60,6 +62,15 @@ pub(super) fn subprogram(id: usize, name: &str) -> String {
     format!(
         "!{id} = distinct !DISubprogram(name: {name}, file: !DIFile(filename: {file}, directory: \"\"), \
          type: !4, unit: !2, spFlags: DISPFlagDefinition | DISPFlagOptimized)\n"
+    )
+}
+
+/// Version 5, which every HIP from 5.7 on loads, unless the target needs LLVM's default of 6.
+pub(super) fn code_object_version(arch: Arch) -> String {
+    let version = if arch.is_generic() { 600 } else { 500 };
+    format!(
+        "!llvm.module.flags = !{{!0}}\n\
+         !0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 {version}}}\n"
     )
 }
 

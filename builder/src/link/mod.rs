@@ -35,13 +35,6 @@ use wavesmith_object::{Arch, Manifest};
 use wavesmith_toolchain::Toolchain;
 use wavesmith_toolchain::llvm::{Instruction, Module};
 
-/// Code object v5, which every HIP from 5.7 on loads; the default, v6, needs 6.3.
-const MODULE_FLAGS: &str = r#"
-!llvm.module.flags = !{!0, !1}
-!0 = !{i32 1, !"amdhsa_code_object_version", i32 500}
-!1 = !{i32 2, !"Debug Info Version", i32 3}
-"#;
-
 pub(crate) struct Linked {
     pub(crate) module: Module,
     pub(crate) manifest: Manifest,
@@ -80,6 +73,7 @@ pub(crate) fn gather(
     let mut entries = signature::entries(&module)?;
     entries.extend(bare::entries(&module));
     entries.retain(|entry| !excluded.contains(&entry.name));
+    module.link_text(&entry::code_object_version(arch))?;
     module.link_text(&entry::kernels(&entries, arch))?;
     load::sysroot(&mut module, sysroot)?;
     if let Err(error) = prepare::prepare(&mut module, arch) {

@@ -51,9 +51,9 @@ const fn cure(name: &'static str, families: &'static [Family], means: Means) -> 
     Cure { name, families, means }
 }
 
-const EVERY: &[Family] = &[Cdna1, Cdna2, Cdna3, Cdna4, Rdna2, Rdna3, Rdna4, Nvidia];
-const AMD: &[Family] = &[Cdna1, Cdna2, Cdna3, Cdna4, Rdna2, Rdna3, Rdna4];
-const WITH_SDWA: &[Family] = &[Cdna1, Cdna2, Cdna3, Cdna4, Rdna2];
+const EVERY: &[Family] = &[Vega, Cdna1, Cdna2, Cdna3, Cdna4, Rdna1, Rdna2, Rdna3, Rdna4, Nvidia];
+const AMD: &[Family] = &[Vega, Cdna1, Cdna2, Cdna3, Cdna4, Rdna1, Rdna2, Rdna3, Rdna4];
+const WITH_SDWA: &[Family] = &[Vega, Cdna1, Cdna2, Cdna3, Cdna4, Rdna1, Rdna2];
 const SIGNED_DOTS: &[&str] = &["amdgcn.sdot4", "amdgcn.sdot8", "amdgcn.sudot"];
 
 #[rustfmt::skip]

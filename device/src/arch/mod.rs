@@ -1,4 +1,5 @@
-//! All target-specific code. Each target supplies the same primitives.
+//! All target-specific code. Each target supplies the same primitives, and imports none of the
+//! modules that are built on them.
 
 #[cfg(target_arch = "amdgpu")]
 #[path = "amdgpu/mod.rs"]
@@ -21,8 +22,15 @@ pub use host::lds_bytes;
 #[cfg(not(any(target_arch = "amdgpu", target_arch = "nvptx64")))]
 pub(crate) use host::*;
 
+pub mod dpp;
+mod held;
+mod order;
 pub mod raw;
-pub(crate) mod tile;
+mod terms;
+
+pub use held::Held;
+pub use order::{Order, Scope};
+pub(crate) use terms::*;
 
 #[cfg(all(
     any(target_arch = "amdgpu", target_arch = "nvptx64"),

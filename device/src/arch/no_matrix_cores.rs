@@ -1,6 +1,6 @@
 //! For a target whose matrix cores, if it has any, are not used.
 
-use crate::matrix::Format;
+use crate::arch::Format;
 
 pub(crate) const OPERANDS_HOLD_WHOLE_LINES: bool = false;
 

@@ -125,17 +125,17 @@ functions! {
         /// Four bytes, each picked from the two words by a byte of `selector`.
         [unsafe] fn perm(high: u32, low: u32, selector: u32) -> u32;
     }
-    ["CDNA and RDNA 2 (gfx9, gfx10)" "cdna1" "cdna2" "cdna3" "cdna4" "rdna2"]: {
+    ["Vega, CDNA, RDNA 1 and 2 (gfx9, gfx10)" "vega" "cdna1" "cdna2" "cdna3" "cdna4" "rdna1" "rdna2"]: {
         /// A clock that runs at a fixed rate.
         fn s_memrealtime() -> u64;
     }
-    ["RDNA (gfx10 and later)" "rdna2" "rdna3" "rdna4"]: {
+    ["RDNA (gfx10 and later)" "rdna1" "rdna2" "rdna3" "rdna4"]: {
         /// `src` from a lane of the same row of 16, picked by a nibble of the selectors.
         [unsafe] fn permlane16_u32<FI: bool, BOUND_CONTROL: bool>(old: u32, src: u32, low: u32, high: u32) -> u32;
         /// `src` from a lane of the other row of 16, picked by a nibble of the selectors.
         [unsafe] fn permlanex16_u32<FI: bool, BOUND_CONTROL: bool>(old: u32, src: u32, low: u32, high: u32) -> u32;
     }
-    ["RDNA 1 (gfx101x), which Wavesmith does not build for" "rdna1"]: {
+    ["RDNA 1 (gfx101x)" "rdna1"]: {
         /// The wave's number in its workgroup.
         fn s_get_waveid_in_workgroup() -> u32;
     }

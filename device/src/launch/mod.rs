@@ -5,13 +5,12 @@
 //! define a parameter type of their own.
 
 mod grid;
-mod held;
 mod memory;
 pub(crate) mod parameter;
 
 pub use grid::Grid;
 #[doc(hidden)]
-pub use held::Held;
+pub use crate::arch::Held;
 pub use memory::{Memory, MemoryMut, MemoryUse, RawSlice, Region};
 pub use parameter::{Arg, Parameter, ParameterKind};
 

@@ -2,7 +2,7 @@
 
 use super::fragment::span;
 use super::{A, Accumulator, B, Fragment, MatrixElement};
-use crate::arch::tile;
+use super::tile;
 use crate::memory::Slot;
 use crate::number::Number;
 use crate::tuning;

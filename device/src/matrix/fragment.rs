@@ -1,7 +1,7 @@
 //! A tile spread over a wave: making one, reading it and writing it out.
 
 use super::SIZE;
-use crate::arch::tile;
+use super::tile;
 use crate::number::{Cast, Number};
 use crate::tuning;
 use core::ops::{Index, IndexMut};

@@ -22,26 +22,19 @@
 
 mod accumulator;
 mod fragment;
+mod tile;
 
 pub use accumulator::add_products;
 pub use fragment::{A, Accumulator, B, Fragment, Role, role};
 
-use crate::arch;
+use crate::arch::{self, Format};
 use crate::number::{Real, bf16, f16};
 
 /// The rows, and the columns, of a fragment.
 pub const SIZE: usize = 16;
 
-pub(crate) use sealed::Format;
 mod sealed {
-    #[derive(Clone, Copy, PartialEq, Eq)]
-    pub enum Format {
-        F16,
-        Bf16,
-        F32,
-        F64,
-        I8,
-    }
+    use crate::arch::Format;
 
     pub trait HasFormat {
         const FORMAT: Format;

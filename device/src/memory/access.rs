@@ -1,17 +1,8 @@
 //! Copying a value in pieces as large as the hardware moves at once.
 
-use super::realigned;
+use super::{Access, realigned};
 use crate::{Element, arch, tuning};
 use core::mem::MaybeUninit;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Access {
-    Aligned,
-    /// In pieces larger than the type's alignment.
-    Unaligned,
-    NontemporalLoad,
-    NontemporalStore,
-}
 
 /// # Safety
 /// Both must be valid for a `T`.

@@ -1,30 +1,10 @@
 use super::{InGlobal, Order, Ordering, Slot};
-use crate::arch;
+use crate::arch::{self, Grain, Operation};
 use bytemuck::Pod;
-pub(crate) use private::Operation;
 use private::Sealed;
 
 mod private {
-    #[derive(Clone, Copy)]
-    pub enum Operation {
-        Load,
-        Store,
-        CompareExchange,
-        Swap,
-        Add,
-        Sub,
-        And,
-        Or,
-        Xor,
-        SignedMax,
-        SignedMin,
-        UnsignedMax,
-        UnsignedMin,
-        FloatAdd,
-        FloatMax,
-        FloatMin,
-        CoarseGrainedFloatAdd,
-    }
+    use crate::arch::Operation;
 
     pub trait Sealed {
         const ATOMIC_ADD: Operation;
@@ -83,6 +63,13 @@ values!(AtomicFloat, FloatAdd, FloatMin, FloatMax: f32 as u32, f64 as u64);
 /// For a kernel parameter `&[Atomic<T>]`, the host passes `&mut buffer`. In LDS, call
 /// [`Slot::atomic`]. Every `fetch_` method gives the old value, and is faster if that goes unused.
 ///
+/// # Coarse-grained memory
+/// The plain methods are right on every kind of memory. Before gfx942 and gfx12 that makes a
+/// compare-exchange loop of all but loads, stores, exchanges and integer additions, because the
+/// instructions can be lost on their way to the host's memory. The `_coarse_grained` methods use the
+/// instruction wherever there is one, as HIP C++ does. They are for device buffers and statics: on
+/// managed or pinned memory an update may be lost, which the simulator reports.
+///
 /// ```
 /// # use wavesmith_device::prelude::*;
 /// #[kernel(workgroup = 256)]
@@ -108,16 +95,16 @@ impl<T: AtomicValue> Atomic<T> {
 
 impl<T: AtomicValue, Space> Atomic<T, Space> {
     #[inline]
-    fn apply(&self, operation: Operation, value: T, expected: T, order: Order) -> T {
+    fn apply(&self, operation: Operation, grain: Grain, value: T, expected: T, order: Order) -> T {
         let (value, expected) = (value.into_atomic_bits(), expected.into_atomic_bits());
         // SAFETY: a reference is valid and aligned.
-        let old = unsafe { arch::atomic(operation, self.as_ptr(), value, expected, order) };
+        let old = unsafe { arch::atomic(operation, grain, self.as_ptr(), value, expected, order) };
         T::from_atomic_bits(old)
     }
 
     #[inline]
     fn update(&self, operation: Operation, value: T, order: impl Into<Order>) -> T {
-        self.apply(operation, value, T::zeroed(), order.into())
+        self.apply(operation, Grain::Any, value, T::zeroed(), order.into())
     }
 
     /// The address of the value.
@@ -163,7 +150,7 @@ impl<T: AtomicValue, Space> Atomic<T, Space> {
     #[inline]
     #[doc(alias = "atomicCAS")]
     pub fn compare_exchange(&self, current: T, new: T, order: impl Into<Order>) -> Result<T, T> {
-        let old = self.apply(Operation::CompareExchange, new, current, order.into());
+        let old = self.apply(Operation::CompareExchange, Grain::Any, new, current, order.into());
         if old.into_atomic_bits() == current.into_atomic_bits() { Ok(old) } else { Err(old) }
     }
 
@@ -180,8 +167,7 @@ impl<T: AtomicValue, Space> Atomic<T, Space> {
         }
     }
 
-    /// Adds. Integers wrap. Floats are right on every kind of memory, which on some GPUs takes a
-    /// loop; see [`Self::fetch_add_coarse_grained`].
+    /// Adds. Integers wrap. For floats, [`Self::fetch_add_coarse_grained`] can be faster.
     #[inline]
     #[doc(alias = "atomicAdd")]
     pub fn fetch_add(&self, value: T, order: impl Into<Order>) -> T {
@@ -233,13 +219,55 @@ impl<T: AtomicInteger, Space> Atomic<T, Space> {
     }
 }
 
-impl<T: AtomicFloat> Atomic<T> {
-    /// Adds with the hardware's instruction wherever there is one. That is right for ordinary
-    /// device buffers, but on managed or pinned memory the addition may be lost. Some GPUs flush
-    /// denormals in it.
+impl<T: AtomicValue> Atomic<T> {
+    #[inline]
+    fn update_coarse_grained(&self, operation: Operation, value: T, order: impl Into<Order>) -> T {
+        self.apply(operation, Grain::Coarse, value, T::zeroed(), order.into())
+    }
+
+    /// [`Self::fetch_add`] for [coarse-grained memory](Self#coarse-grained-memory). Some GPUs
+    /// flush denormals in it.
     #[inline]
     #[doc(alias = "unsafeAtomicAdd")]
     pub fn fetch_add_coarse_grained(&self, value: T, order: impl Into<Order>) -> T {
-        self.update(Operation::CoarseGrainedFloatAdd, value, order)
+        self.update_coarse_grained(T::ATOMIC_ADD, value, order)
+    }
+
+    /// [`Self::fetch_min`] for [coarse-grained memory](Self#coarse-grained-memory).
+    #[inline]
+    pub fn fetch_min_coarse_grained(&self, value: T, order: impl Into<Order>) -> T {
+        self.update_coarse_grained(T::ATOMIC_MIN, value, order)
+    }
+
+    /// [`Self::fetch_max`] for [coarse-grained memory](Self#coarse-grained-memory).
+    #[inline]
+    pub fn fetch_max_coarse_grained(&self, value: T, order: impl Into<Order>) -> T {
+        self.update_coarse_grained(T::ATOMIC_MAX, value, order)
+    }
+}
+
+impl<T: AtomicInteger> Atomic<T> {
+    /// [`Self::fetch_sub`] for [coarse-grained memory](Self#coarse-grained-memory).
+    #[inline]
+    pub fn fetch_sub_coarse_grained(&self, value: T, order: impl Into<Order>) -> T {
+        self.update_coarse_grained(Operation::Sub, value, order)
+    }
+
+    /// [`Self::fetch_and`] for [coarse-grained memory](Self#coarse-grained-memory).
+    #[inline]
+    pub fn fetch_and_coarse_grained(&self, value: T, order: impl Into<Order>) -> T {
+        self.update_coarse_grained(Operation::And, value, order)
+    }
+
+    /// [`Self::fetch_or`] for [coarse-grained memory](Self#coarse-grained-memory).
+    #[inline]
+    pub fn fetch_or_coarse_grained(&self, value: T, order: impl Into<Order>) -> T {
+        self.update_coarse_grained(Operation::Or, value, order)
+    }
+
+    /// [`Self::fetch_xor`] for [coarse-grained memory](Self#coarse-grained-memory).
+    #[inline]
+    pub fn fetch_xor_coarse_grained(&self, value: T, order: impl Into<Order>) -> T {
+        self.update_coarse_grained(Operation::Xor, value, order)
     }
 }

@@ -5,16 +5,17 @@
 
 mod access;
 mod atomic;
-mod order;
+mod fence;
 mod realigned;
 mod slot;
 mod wide;
 
-pub(crate) use access::{Access, gather, read, write};
+pub(crate) use crate::arch::Access;
+pub(crate) use access::{gather, read, write};
 pub use access::{load_array, load_nontemporal, store_array, store_nontemporal};
-pub(crate) use atomic::Operation;
 pub use atomic::{Atomic, AtomicFloat, AtomicInteger, AtomicValue};
 pub use core::sync::atomic::Ordering;
-pub use order::{Order, Scope, fence};
+pub use crate::arch::{Order, Scope};
+pub use fence::fence;
 pub use slot::{InGlobal, InLds, Slot};
 pub use wide::{Wide, split_wide, split_wide_mut};

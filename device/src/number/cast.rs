@@ -1,6 +1,7 @@
 //! Conversions between any two real types.
 
 use super::{bf16, f16};
+use crate::arch::odd_f32;
 
 /// A real number or a `bool`, which converts to any other as if by `as`.
 ///
@@ -133,12 +134,3 @@ targets! {
         => |x| bf16::from_f32(x), bf16::from_f32(odd_f32(x)), bf16::from_f32(x.odd_f32());
 }
 
-/// The odd one of the two `f32`s around an inexact value. Rounding that to fewer bits gives what
-/// a single rounding would.
-#[inline]
-fn odd_f32(exact: f64) -> f32 {
-    let nearest = exact as f32;
-    let (magnitude, exact) = (f64::from(nearest).abs(), exact.abs());
-    let (above, below) = (magnitude > exact, magnitude < exact);
-    f32::from_bits((nearest.to_bits() - u32::from(above)) | u32::from(above | below))
-}

@@ -31,14 +31,14 @@ impl f16x2 {
     #[inline]
     #[doc(alias = "__hfma2")]
     pub fn mul_add(self, factor: Self, addend: Self) -> Self {
-        fma_2(self, factor, addend)
+        Self(fma_2(self.0, factor.0, addend.0))
     }
 
     /// `addend` plus the two products, summed in `f32`. The last bit depends on the GPU, and some
     /// take subnormal numbers for zero.
     #[inline]
     pub fn dot(self, other: Self, addend: f32) -> f32 {
-        dot_2(self, other, addend)
+        dot_2(self.0, other.0, addend)
     }
 }
 

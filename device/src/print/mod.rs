@@ -23,8 +23,8 @@
 mod macros;
 mod values;
 
-pub use values::Printable;
-pub(crate) use values::{Encode, List};
+pub use crate::printable::Printable;
+use crate::printable::{Encode, List};
 
 use crate::abi::value;
 use crate::arch;

@@ -17,18 +17,19 @@
 //! ```
 
 mod collective;
-pub mod dpp;
 mod mask;
 mod segments;
 pub mod whole;
 
+#[doc(inline)]
+pub use crate::arch::dpp;
 pub(crate) use collective::Lanes;
 pub use mask::LaneMask;
 pub use segments::{Segments, segments};
 
 use crate::number::Number;
 use crate::op::{Operator, Scan, Sum};
-use crate::{WAVE_SIZE, arch, words, work_item, workgroup};
+use crate::{WAVE_SIZE, arch, words, work_item, own_workgroup};
 use bytemuck::Pod;
 
 const WHOLE: Segments<WAVE_SIZE> = segments();
@@ -40,22 +41,22 @@ pub fn lane() -> usize {
     arch::lane_id() as usize
 }
 
-/// The wave's place in its workgroup, below [`workgroup::waves`].
+/// The wave's place in its workgroup, below [`workgroup::waves`](crate::workgroup::waves).
 #[inline]
 pub fn id() -> usize {
     let id = arch::uniform((work_item::rank() / WAVE_SIZE) as u32) as usize;
     // SAFETY: it is the id that one of this workgroup's work-items computed.
-    unsafe { core::hint::assert_unchecked(id < workgroup::waves()) };
+    unsafe { core::hint::assert_unchecked(id < own_workgroup::waves()) };
     id
 }
 
 /// The number of work-items in the wave, active or not. Only a workgroup's last can be short.
 #[inline]
 pub fn len() -> usize {
-    if workgroup::has_whole_waves() {
+    if own_workgroup::has_whole_waves() {
         WAVE_SIZE
     } else {
-        (workgroup::len() - id() * WAVE_SIZE).min(WAVE_SIZE)
+        (own_workgroup::len() - id() * WAVE_SIZE).min(WAVE_SIZE)
     }
 }
 

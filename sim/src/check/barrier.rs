@@ -3,7 +3,7 @@
 use super::clock::{Clock, Tree};
 use super::{Checker, GroupChecks};
 use crate::FindingKind;
-use crate::exec::Site;
+use crate::dispatch::Site;
 
 /// What the waves that have reached the barrier, or ended, bring to it.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! What one worker's checks have found.
 
 use crate::FindingKind;
-use crate::exec::{Event, Site};
+use crate::dispatch::{Event, Site};
 
 const MAX_WARNINGS: usize = 32;
 

@@ -1,8 +1,8 @@
 //! The checks on each instruction: waits, fences, cache control and reads of inactive lanes.
 
-use super::note::Cache;
-use super::waits::{Bits, InFlight};
-use super::{Checker, Note};
+use crate::code::note::{Bits, Cache, Note};
+use super::waits::InFlight;
+use super::Checker;
 use crate::FindingKind;
 use wavesmith_object::{Family, Scope};
 
@@ -23,7 +23,7 @@ impl<'a> Checker<'_, 'a> {
     #[cold]
     fn missing_wait(&mut self, used: Bits, exec: u64) {
         let site = self.site.in_lane(exec.trailing_zeros() % 64);
-        let other = self.wave().waits.producer(used).map(|pc| crate::exec::Site { pc, ..site });
+        let other = self.wave().waits.producer(used).map(|pc| crate::dispatch::Site { pc, ..site });
         self.findings.add(true, FindingKind::MissingWait, site, &|event| {
             event.other = other;
             event.message = "a register is used while a load into it may still be in flight; \

@@ -5,7 +5,7 @@ use super::race::Kind;
 use super::shadow::Record;
 use super::{Checker, Findings, Sanitizer};
 use crate::code::{Effect, MemoryOp};
-use crate::exec::{Access, Allocations, Run};
+use crate::dispatch::{Access, Allocations, Run};
 use crate::isa::registers::lanes;
 use crate::memory::{Allocation, LINE_BYTES, lines_of};
 use crate::{FindingKind, Space};
@@ -92,7 +92,7 @@ impl Checker<'_, '_> {
     }
 
     fn intent(&mut self, kind: Kind, reads: bool, bytes_per_lane: u32) -> Intent {
-        let crate::exec::Site { group, wave, pc, .. } = self.site;
+        let crate::dispatch::Site { group, wave, pc, .. } = self.site;
         let epoch = self.wave().order.clock.local[usize::from(wave)];
         let record = Record { bytes: 0, group, epoch, pc, position: 0, wave, kind };
         Intent { record, reads, bytes_per_lane }
@@ -149,7 +149,8 @@ impl Checker<'_, '_> {
     ) {
         let (sanitizer, order) =
             (self.sanitizer, &self.group.waves[usize::from(self.site.wave)].order);
-        let is_dropped = matches!(effect, Effect::Atomic { atomic, .. } if atomic.is_float)
+        let is_float = matches!(effect, Effect::Atomic { atomic, .. } if atomic.is_float);
+        let is_dropped = matches!(effect, Effect::Atomic { atomic, .. } if !atomic.crosses_pcie)
             && !matches!(self.family(), Family::Cdna3 | Family::Cdna4 | Family::Rdna4);
         let mut cursor = sanitizer.shadow.cursor();
         for run in distinct(access) {
@@ -162,10 +163,11 @@ impl Checker<'_, '_> {
             }
             if is_dropped && allocation.kind.is_fine_grained() {
                 let site = self.site.in_lane(run.lane);
-                self.findings.add(true, FindingKind::FineGrainedAtomic, site, &|event| {
+                // An integer one does work where the link is not PCIe, so that is only a warning.
+                self.findings.add(is_float, FindingKind::FineGrainedAtomic, site, &|event| {
                     event.address = Some((Space::Global, run.address));
                     event.message =
-                        "this architecture drops the instruction on pinned and managed \
+                        "this architecture can drop the instruction on pinned and managed \
                                      memory; use device memory, or a compare-exchange loop"
                             .into();
                 });
@@ -315,7 +317,7 @@ impl Sanitizer<'_> {
         findings: &mut Findings,
     ) {
         let site =
-            crate::exec::Site { group: record.group, wave: record.wave, lane: 0, pc: record.pc };
+            crate::dispatch::Site { group: record.group, wave: record.wave, lane: 0, pc: record.pc };
         findings.add(false, FindingKind::Uninitialized, site, &|event| {
             event.site = self.site_of(record, byte);
             event.address = Some((space, line * LINE_BYTES + u64::from(byte)));

@@ -6,16 +6,15 @@ mod clock;
 mod findings;
 mod instruction;
 mod memory;
-mod note;
 mod order;
 mod race;
 mod shadow;
 mod waits;
 
 pub(crate) use findings::Findings;
-pub(crate) use note::{Note, Notes};
 
-use crate::exec::{Dispatch, Site};
+use crate::code::note::Note;
+use crate::dispatch::{Dispatch, Site};
 use clock::{Clock, Horizon};
 use shadow::{GlobalShadow, LdsShadow, Written};
 use std::collections::HashMap;

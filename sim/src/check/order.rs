@@ -5,7 +5,7 @@
 
 use super::Checker;
 use super::clock::{Clock, Tree};
-use super::note::Model;
+use crate::code::note::Model;
 use crate::Space;
 use std::collections::HashMap;
 use std::sync::{PoisonError, RwLock};

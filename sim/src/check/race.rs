@@ -3,7 +3,7 @@
 use super::shadow::Record;
 use super::{Findings, Sanitizer};
 use crate::code::Action;
-use crate::exec::Site;
+use crate::dispatch::Site;
 use crate::memory::LINE_BYTES;
 use crate::{FindingKind, Space};
 use wavesmith_object::Scope;

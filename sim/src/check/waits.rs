@@ -1,31 +1,11 @@
 //! The memory instructions that a wave has issued and not yet waited for.
 
+use crate::code::note::{Bits, Queue, bits};
 use std::collections::VecDeque;
 use std::ops::Range;
 
 /// The hardware stalls before a counter overflows, so older instructions have finished.
 const MAX_IN_FLIGHT: usize = 63;
-
-/// Registers are numbered scalars first, then the rows of vector registers.
-pub(super) const FIRST_ROW: u16 = 256;
-
-/// The kinds of instruction that finish in order among themselves. Scalar loads do not, so only a
-/// wait for zero tells anything about them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Queue {
-    Load,
-    Store,
-    Lds,
-    Scalar,
-}
-
-/// Some registers, as a word of a bit set and the bits in it.
-pub(super) type Bits = (u8, u64);
-
-pub(super) fn bits(registers: Range<u16>) -> impl Iterator<Item = Bits> {
-    let lines = crate::memory::lines_of(registers.start.into(), registers.len() as u64);
-    lines.map(|(word, bits)| (word as u8, bits))
-}
 
 #[derive(Clone)]
 pub(super) struct InFlight {

@@ -1,8 +1,8 @@
 //! The decoded instructions of one function.
 
+use super::note::Notes;
 use super::{Action, Class, Op, control, memory};
 use crate::FindingKind;
-use crate::check::Notes;
 use crate::isa::registers::V0;
 use crate::isa::syntax::{Place, Statement};
 use crate::isa::{self, Compute, Context, Decoded};

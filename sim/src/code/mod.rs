@@ -3,6 +3,7 @@
 mod control;
 mod function;
 mod memory;
+pub(crate) mod note;
 mod op;
 mod program;
 

@@ -11,6 +11,7 @@ pub(crate) struct Program {
     pub(crate) object: CodeObject,
     /// The GPU address of the image.
     pub(crate) base: u64,
+    pub(crate) inexact_products: bool,
     /// By ascending address.
     functions: Vec<Slot>,
 }
@@ -22,7 +23,7 @@ struct Slot {
 }
 
 impl Program {
-    pub(crate) fn new(object: CodeObject, base: u64) -> Self {
+    pub(crate) fn new(object: CodeObject, base: u64, inexact_products: bool) -> Self {
         let image = object.image();
         let symbols = image.symbols().iter().filter(|symbol| symbol.kind == SymbolKind::Function);
         let entries = object.kernels().iter().map(|kernel| kernel.descriptor.entry);
@@ -38,7 +39,7 @@ impl Program {
                 start = next;
             }
         }
-        Self { object, base, functions }
+        Self { object, base, inexact_products, functions }
     }
 
     /// The function and index of the instruction at an image address, if one starts there.
@@ -62,7 +63,8 @@ impl Program {
         let (arch, start) = (self.object.arch(), addresses.start);
         let disassembler = Disassembler::new(Toolchain::find()?, arch.name(), wave_size)?;
         let code = self.object.read(start, addresses.end - start).unwrap_or_default();
-        let context = Context::new(arch, wave_size);
+        let mut context = Context::new(arch, wave_size);
+        context.is_inexact = self.inexact_products && context.generation() >= 11;
         Ok(Function::decode(code, start as u32, self.base, disassembler, context))
     }
 }

@@ -1,6 +1,6 @@
 //! Works out each lane's address, and which space it is in.
 
-use super::dispatch::SCRATCH_BUFFER;
+use crate::dispatch::{SCRATCH_BUFFER};
 use crate::code::Address;
 use crate::isa::registers::{Registers, lanes};
 use crate::isa::syntax::{LDS_APERTURE, SCRATCH_APERTURE};
@@ -93,7 +93,7 @@ impl Address {
                     wrap(&own, offset as u32, out);
                     let indices = index.map(|row| registers.read(row));
                     routes.global =
-                        buffer.locate(indices, base, bytes, family.is_cdna(), out) & exec;
+                        buffer.locate(indices, base, bytes, family.generation() == 9, out) & exec;
                 }
             }
         }
@@ -128,7 +128,7 @@ impl Buffer {
         indices: Option<[u32; 64]>,
         base: u32,
         bytes: u32,
-        is_cdna: bool,
+        is_gfx9: bool,
         offsets: &mut [u64; 64],
     ) -> u64 {
         let mut in_range = 0;
@@ -136,8 +136,8 @@ impl Buffer {
             let index = indices.as_ref().map_or(0, |indices| u64::from(indices[lane]));
             let end = *offset + u64::from(bytes);
             let inside = match self.range_check {
-                _ if is_cdna && indices.is_some() && self.stride != 0 => index < self.records,
-                _ if is_cdna => *offset < self.records,
+                _ if is_gfx9 && indices.is_some() && self.stride != 0 => index < self.records,
+                _ if is_gfx9 => *offset < self.records,
                 0 => index < self.records && end <= self.stride,
                 1 => index < self.records,
                 2 => self.records != 0,

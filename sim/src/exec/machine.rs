@@ -1,15 +1,14 @@
 //! The loop that runs one wave for one turn.
 
-use super::Dispatch;
-use super::event::{Event, Site, Step};
-use super::global::Allocations;
+use crate::dispatch::{Allocations, Dispatch, Event, Site, Step};
 use super::sandbox::Sandbox;
 use super::segment::Buffers;
 use super::tally::Tally;
 use super::wave::{Status, Wave};
 use super::workgroup::Shared;
 use crate::FindingKind;
-use crate::check::{Checker, Note};
+use crate::check::Checker;
+use crate::code::note::Note;
 use crate::code::{Action, Condition};
 use crate::isa::registers::SCC;
 use crate::isa::vector::VectorOp;

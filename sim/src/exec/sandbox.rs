@@ -1,6 +1,6 @@
 //! Global memory as a rehearsal sees it: the real thing, under the rehearsal's own writes.
 
-use super::Run;
+use crate::dispatch::{Run};
 use crate::MemoryKind;
 use crate::memory::{Allocation, Overlay};
 use std::ops::Range;

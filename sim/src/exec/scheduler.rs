@@ -1,7 +1,6 @@
 //! Hands a launch's workgroups to its workers, and gathers what they did.
 
-use super::Dispatch;
-use super::event::Event;
+use crate::dispatch::{Dispatch, Event};
 use super::sandbox::Sandbox;
 use super::worker::Worker;
 use crate::check::{Findings, Sanitizer};

@@ -1,9 +1,7 @@
 //! Runs loads, stores and atomics against global memory, LDS and scratch.
 
-use super::access::{Access, Run};
+use crate::dispatch::{Access, Run, Step, is_allocated, stray};
 use super::address::{Buffer, Routes};
-use super::event::Step;
-use super::global::{is_allocated, stray};
 use super::machine::Machine;
 use super::tally::{bank_conflicts, traffic};
 use super::transfer::Staging;

@@ -1,6 +1,6 @@
 //! A worker's counts, and the models behind those of memory traffic.
 
-use super::access::Access;
+use crate::dispatch::{Access};
 use crate::code::Class;
 use crate::isa::registers::lanes;
 use crate::{Counters, InstructionCounts, Traffic};

@@ -1,7 +1,6 @@
 //! One wave's state between its turns.
 
-use super::Dispatch;
-use super::event::Site;
+use crate::dispatch::{Dispatch, Site};
 use super::scratch::Scratch;
 use crate::code::Function;
 use crate::isa::registers::Registers;

@@ -3,8 +3,7 @@
 //! A worker runs one workgroup at a time, and takes on more only while those it has are waiting
 //! for others. When shuffling, it fills the residency and picks among them at random.
 
-use super::Dispatch;
-use super::event::Step;
+use crate::dispatch::{Dispatch, Step};
 use super::machine::{Local, Machine, Turn};
 use super::sandbox::Sandbox;
 use super::scheduler::Scheduler;

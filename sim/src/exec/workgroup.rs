@@ -1,7 +1,6 @@
 //! A resident workgroup: its waves, its LDS and its barrier.
 
-use super::Dispatch;
-use super::dispatch::position;
+use crate::dispatch::{Dispatch, position};
 use super::wave::{Status, Wave};
 use crate::check::GroupChecks;
 use crate::memory::GARBAGE;

@@ -12,6 +12,8 @@ pub(crate) struct Atomic {
     pub(crate) bytes: u32,
     pub(crate) operands: u16,
     pub(crate) is_float: bool,
+    /// Whether it is one of the three operations that PCIe has.
+    pub(crate) crosses_pcie: bool,
 }
 
 impl Atomic {
@@ -82,6 +84,7 @@ impl Atomic {
             bytes: if wide { 8 } else { 4 },
             operands,
             is_float: class.contains('f'),
+            crosses_pcie: matches!(operation, "swap" | "cmpswap" | "add") && !class.contains('f'),
         })
     }
 }

@@ -30,19 +30,24 @@ pub(crate) type Decoded<T> = Result<T, String>;
 /// An instruction that works on a whole wave's registers.
 pub(crate) type WaveFn = Box<dyn Fn(&mut Registers) -> Option<Hazard> + Send + Sync>;
 
+/// The error of an inexact sum of products, as a share of the terms' summed magnitudes.
+const INEXACTNESS: f64 = 1.0 / (1 << 22) as f64;
+
 /// What decoding depends on besides the instruction's text.
 pub(crate) struct Context {
     pub(crate) arch: Arch,
     pub(crate) wave_size: u32,
     /// The first two bytes of the instruction.
     pub(crate) low_bits: u16,
+    /// Whether float products are to be off by [`INEXACTNESS`].
+    pub(crate) is_inexact: bool,
     /// Between `s_set_gpr_idx_on` and `off`: whether M0 indexes the source and the destination.
     indexing: Option<(bool, bool)>,
 }
 
 impl Context {
     pub(crate) fn new(arch: Arch, wave_size: u32) -> Self {
-        Self { arch, wave_size, low_bits: 0, indexing: None }
+        Self { arch, wave_size, low_bits: 0, is_inexact: false, indexing: None }
     }
 
     /// The major version of the instruction set: 9 to 12.
@@ -96,8 +101,9 @@ pub(crate) fn decode(statement: &mut Statement<'_>, context: &mut Context) -> De
 }
 
 /// Decodes the two halves of a `v_dual_*` instruction.
-pub(crate) fn decode_dual(halves: &[Statement<'_>; 2]) -> Decoded<Compute> {
-    let [first, second] = halves.each_ref().map(vector_decode::decode_half_of_dual);
+pub(crate) fn decode_dual(halves: &[Statement<'_>; 2], context: &Context) -> Decoded<Compute> {
+    let [first, second] =
+        halves.each_ref().map(|half| vector_decode::decode_half_of_dual(half, context));
     Ok(Compute::Pair(Box::new([first?, second?])))
 }
 

@@ -9,9 +9,14 @@ use super::value::Type;
 use super::vector::{Destination, Field, Input, Parts, Rest, Source, VectorOp};
 use super::{Compute, Context, Decoded, packed_constant, unknown};
 
+fn find(name: &str, context: &Context) -> Option<(&'static VectorEntry, bool)> {
+    let inexact = context.is_inexact.then(|| TABLE.vector(&format!("inexact_{name}")));
+    inexact.flatten().or_else(|| TABLE.vector(name))
+}
+
 pub(super) fn decode(statement: &mut Statement<'_>, context: &Context) -> Decoded<Compute> {
     let compare = statement.name.strip_prefix("v_cmpx_").map(|rest| format!("v_cmp_{rest}"));
-    let Some((entry, packed)) = TABLE.vector(compare.as_deref().unwrap_or(statement.name)) else {
+    let Some((entry, packed)) = find(compare.as_deref().unwrap_or(statement.name), context) else {
         return unknown();
     };
     statement.operands = packed_constant::expand(statement, context.generation());
@@ -38,10 +43,10 @@ pub(super) fn decode(statement: &mut Statement<'_>, context: &Context) -> Decode
     Ok(Compute::Vector(VectorOp::new(parts)))
 }
 
-pub(super) fn decode_half_of_dual(half: &Statement<'_>) -> Decoded<VectorOp> {
+pub(super) fn decode_half_of_dual(half: &Statement<'_>, context: &Context) -> Decoded<VectorOp> {
     // Dual issue treats constants alike on every generation that has it.
     let operands = packed_constant::expand(half, 11);
-    match TABLE.vector(&half.name.replacen("v_dual_", "v_", 1)) {
+    match find(&half.name.replacen("v_dual_", "v_", 1), context) {
         Some((entry, false)) => Ok(VectorOp::new(bind(entry, &operands, true)?)),
         _ => unknown(),
     }

@@ -12,7 +12,8 @@ mod trial;
 mod values;
 
 use crate::error::{Error, Result};
-use crate::exec::{self, Dispatch};
+use crate::dispatch::Dispatch;
+use crate::exec;
 use crate::{Launch, Module, Report};
 use record::Record;
 use std::collections::BTreeSet;

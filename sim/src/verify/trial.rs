@@ -4,7 +4,8 @@ use super::Verifiable;
 use super::builds::unverifiable;
 use super::outcome::{Ending, Outcome};
 use super::record::Record;
-use crate::exec::{self, Alias, Dispatch, Rehearsal, Sandbox};
+use crate::dispatch::Dispatch;
+use crate::exec::{self, Alias, Rehearsal, Sandbox};
 use crate::{Launch, Module, Options, memory};
 
 /// A launch that has yet to run.

@@ -4,9 +4,9 @@ use super::link::link_ir;
 use bytemuck::Pod;
 
 /// The descriptor's last word: 32-bit elements and, on RDNA, the range check of a raw buffer.
-const FORMAT: u32 = if cfg!(wavesmith_matrix = "mfma") {
+const FORMAT: u32 = if super::lanes::IS_GFX9 {
     4 << 15
-} else if cfg!(wavesmith_family = "rdna2") {
+} else if cfg!(any(wavesmith_family = "rdna1", wavesmith_family = "rdna2")) {
     20 << 12 | 1 << 24 | 3 << 28
 } else {
     20 << 12 | 3 << 28

@@ -1,8 +1,7 @@
 //! Reduce and scan on DPP, over runs of `WIDTH` lanes. Every lane of the wave must be running.
 
-use super::lanes::{self, IS_CDNA, lane_id};
-use crate::op::Operator;
-use crate::wave::dpp::{
+use super::lanes::{self, IS_GFX9, lane_id};
+use crate::arch::dpp::{
     Control, QuadPermute, RowBroadcast15, RowBroadcast31, RowHalfMirror, RowMirror, RowShiftRight,
     WaveShiftRight,
 };
@@ -22,7 +21,7 @@ fn other_row(word: u32) -> u32 {
 /// The word of the lane below. Lane 0 gets an arbitrary one.
 #[inline]
 pub(crate) fn previous_lane(word: u32) -> u32 {
-    if IS_CDNA {
+    if IS_GFX9 {
         WaveShiftRight.read(word, 0)
     } else {
         RowShiftRight::<1>.read(word, other_row(word))
@@ -33,18 +32,18 @@ pub(crate) fn previous_lane(word: u32) -> u32 {
 #[inline]
 pub(crate) fn reduce_commutative<const WIDTH: usize, T: Pod>(
     mut value: T,
-    op: impl Operator<T>,
+    combine: impl Fn(T, T) -> T,
 ) -> T {
     let mut step = |reach: usize, exchange: fn(u32) -> u32| {
         if reach < WIDTH {
-            value = op.combine(words::map(value, exchange), value);
+            value = combine(words::map(value, exchange), value);
         }
     };
     step(1, |word| QuadPermute::<1, 0, 3, 2>.read(word, 0));
     step(2, |word| QuadPermute::<2, 3, 0, 1>.read(word, 0));
     step(4, |word| RowHalfMirror.read(word, 0));
     step(8, |word| RowMirror.read(word, 0));
-    if !IS_CDNA {
+    if !IS_GFX9 {
         step(16, other_row);
     } else if WIDTH == 32 {
         const SWAP_ROWS: u32 = 0x10 << 10 | 0x1f;
@@ -58,15 +57,15 @@ pub(crate) fn reduce_commutative<const WIDTH: usize, T: Pod>(
     value
 }
 
-/// `op` sees only neighbouring runs of values, in order, or its identity.
+/// `combine` sees only neighbouring runs of values, in order, or the identity.
 #[inline]
-pub(crate) fn inclusive_scan<const WIDTH: usize, T: Pod>(mut value: T, op: impl Operator<T>) -> T {
-    let (lane, identity) = (lane_id() as usize, op.identity().filter(|_| WIDTH >= ROW_SIZE));
+pub(crate) fn inclusive_scan<const WIDTH: usize, T: Pod>(mut value: T, identity: Option<T>, combine: impl Fn(T, T) -> T) -> T {
+    let (lane, identity) = (lane_id() as usize, identity.filter(|_| WIDTH >= ROW_SIZE));
     let mut step = |reach: usize, has_source: bool, exchange: fn(u32, u32) -> u32| {
         if reach < WIDTH {
             let before = words::zip(value, identity.unwrap_or(T::zeroed()), exchange);
             if identity.is_some() || has_source {
-                value = op.combine(before, value);
+                value = combine(before, value);
             }
         }
     };
@@ -75,7 +74,7 @@ pub(crate) fn inclusive_scan<const WIDTH: usize, T: Pod>(mut value: T, op: impl 
     step(2, in_row >= 2, |word, none| RowShiftRight::<2>.read(word, none));
     step(4, in_row >= 4, |word, none| RowShiftRight::<4>.read(word, none));
     step(8, in_row >= 8, |word, none| RowShiftRight::<8>.read(word, none));
-    step(16, lane & 16 != 0, |word, none| match IS_CDNA {
+    step(16, lane & 16 != 0, |word, none| match IS_GFX9 {
         true => RowBroadcast15.masked::<0b1010, 0xf>().read(word, none),
         false => QuadPermute::<0, 1, 2, 3>.masked::<0b1010, 0xf>().read(other_row(word), none),
     });

@@ -2,8 +2,8 @@
 
 use super::link::link_ir;
 use crate::arch::gpu::float::intrinsics;
-use crate::number::f16x2;
-use crate::number::math::Approximation;
+use crate::arch::half::f16;
+use crate::arch::{Approximation, plain_dot_2};
 use bytemuck::cast;
 
 intrinsics! {
@@ -43,10 +43,10 @@ define float @wavesmith.f16x2.dot(i32 %a.bits, i32 %b.bits, float %c) {
 );
 
 #[inline]
-pub(crate) fn dot_2(a: f16x2, b: f16x2, c: f32) -> f32 {
+pub(crate) fn dot_2(a: [f16; 2], b: [f16; 2], c: f32) -> f32 {
     unsafe extern "unadjusted" {
         #[link_name = "wavesmith.f16x2.dot"]
         safe fn dot_2_bits(a: u32, b: u32, c: f32) -> f32;
     }
-    dot_2_bits(cast(a), cast(b), c)
+    if cfg!(wavesmith_dot_products = "true") { dot_2_bits(cast(a), cast(b), c) } else { plain_dot_2(a, b, c) }
 }

@@ -1,8 +1,9 @@
 //! What the lanes of a wave can ask of each other.
 
 use super::link;
-use crate::memory::{Ordering, Scope};
-use crate::wave::dpp::{Encoding, Needs};
+use crate::arch::Scope;
+use core::sync::atomic::Ordering;
+use crate::arch::dpp::{Encoding, Needs};
 use crate::{WAVE_SIZE, arch};
 use core::arch::amdgpu as raw;
 
@@ -13,7 +14,7 @@ pub(crate) type Mask = u32;
 #[cfg(not(wavesmith_wave = "32"))]
 pub(crate) type Mask = u64;
 
-pub(super) const IS_CDNA: bool = WAVE_SIZE == 64;
+pub(super) const IS_GFX9: bool = WAVE_SIZE == 64;
 
 /// Whether inactive lanes can be switched on for a while.
 pub(crate) const HAS_WHOLE_WAVE_MODE: bool = true;
@@ -68,7 +69,7 @@ pub(crate) fn lanes_differing(word: u32, bit: u32) -> Mask {
 #[allow(clippy::useless_conversion, clippy::unnecessary_cast)]
 pub(crate) fn count_below(mask: Mask) -> u32 {
     let low = raw::mbcnt_lo(mask as u32, 0);
-    let count = if IS_CDNA { raw::mbcnt_hi((u64::from(mask) >> 32) as u32, low) } else { low };
+    let count = if IS_GFX9 { raw::mbcnt_hi((u64::from(mask) >> 32) as u32, low) } else { low };
     // SAFETY: no lane has a whole wave below it.
     unsafe { core::hint::assert_unchecked(count < WAVE_SIZE as u32) };
     count
@@ -104,12 +105,12 @@ pub(crate) fn shuffle(word: u32, lane: u32) -> u32 {
 }
 
 #[inline]
-pub(crate) fn dpp<C: Encoding>(word: u32, fallback: u32) -> u32 {
+pub(crate) fn read_dpp<C: Encoding>(word: u32, fallback: u32) -> u32 {
     let lacking = match C::NEEDS {
-        Needs::Cdna if !IS_CDNA => "this DPP control exists only on CDNA (gfx9); use a shuffle",
-        Needs::Rdna if IS_CDNA => "this DPP control exists only on RDNA (gfx10 on); use a shuffle",
-        Needs::NewerThanCdna1 if cfg!(wavesmith_family = "cdna1") => {
-            "gfx908 lacks the DPP control `RowShare`; use a shuffle"
+        Needs::Gfx9 if !IS_GFX9 => "this DPP control exists only on CDNA (gfx9); use a shuffle",
+        Needs::Rdna if IS_GFX9 => "this DPP control exists only on RDNA (gfx10 on); use a shuffle",
+        Needs::NewerThanCdna1 if cfg!(any(wavesmith_family = "vega", wavesmith_family = "cdna1")) => {
+            "gfx906, gfx90c and gfx908 lack the DPP control `RowShare`; use a shuffle"
         }
         _ => return update_dpp(fallback, word, C::CONTROL, C::ROWS, C::BANKS, false),
     };

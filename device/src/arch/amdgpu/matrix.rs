@@ -1,8 +1,9 @@
-//! MFMA and WMMA instructions, on fragments laid out as in `arch::tile`.
+//! MFMA and WMMA instructions, on fragments laid out as in `matrix::tile`.
 
 use super::link::link_ir;
-use crate::matrix::Format;
-use crate::wave::{lane, shuffle};
+use super::lanes::{lane_id, shuffle};
+use crate::arch::Format;
+use crate::words;
 use bytemuck::Pod;
 
 const CDNA1: bool = cfg!(wavesmith_family = "cdna1");
@@ -70,8 +71,8 @@ pub(crate) fn arrange_a<T: Pod>(format: Format, elements: T) -> T {
     }
     // The f64 instruction gives lane group g rows g, g + 4, ... of the result, and the others give
     // it rows 4g, 4g + 1, ... Permuting the rows of A evens that out.
-    let lane = lane();
-    shuffle(elements, lane / 16 * 16 + lane % 4 * 4 + lane / 4 % 4)
+    let lane = lane_id();
+    words::map(elements, |word| shuffle(word, lane / 16 * 16 + lane % 4 * 4 + lane / 4 % 4))
 }
 
 /// Adds the product of two equally long runs of fragments to `sums`. An instruction may take its

@@ -1,6 +1,6 @@
 //! Float instructions that LLVM has on every GPU.
 
-use crate::number::math::Instructions;
+use crate::arch::Instructions;
 
 /// Defines functions as the LLVM intrinsics of these names, with a suffix for the type.
 macro_rules! intrinsics {

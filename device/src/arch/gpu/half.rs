@@ -3,7 +3,6 @@
 pub use super::half_types::{bf16, f16};
 use super::link::link_ir;
 pub(crate) use crate::arch::vendor::dot_2;
-use crate::number::f16x2;
 use bytemuck::cast;
 
 // LLVM turns an `f32` operation between these conversions into the `f16` instruction.
@@ -67,6 +66,6 @@ pub(crate) fn fma(a: f16, b: f16, c: f16) -> f16 {
 }
 
 #[inline]
-pub(crate) fn fma_2(a: f16x2, b: f16x2, c: f16x2) -> f16x2 {
+pub(crate) fn fma_2(a: [f16; 2], b: [f16; 2], c: [f16; 2]) -> [f16; 2] {
     cast(fma_2_bits(cast(a), cast(b), cast(c)))
 }

@@ -4,7 +4,7 @@
 #![allow(missing_docs, non_camel_case_types)]
 
 use super::half::{narrow_bf16, narrow_f16, widen_f16};
-use crate::number::Cast;
+use crate::arch::odd_f32;
 use core::cmp::Ordering;
 use core::{f32::consts, fmt, iter, ops};
 
@@ -155,7 +155,7 @@ macro_rules! half_type {
 
             #[inline]
             pub fn from_f64(value: f64) -> Self {
-                value.cast()
+                Self::from_f32(odd_f32(value))
             }
 
             #[inline]

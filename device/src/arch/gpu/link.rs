@@ -78,7 +78,7 @@ pub(crate) mod operation {
     pub(crate) const FLOAT_ADD: u32 = 13;
     pub(crate) const FLOAT_MAX: u32 = 14;
     pub(crate) const FLOAT_MIN: u32 = 15;
-    /// Added to a float operation: the memory is not fine-grained, so hardware may do it.
+    /// Added to an operation: the memory is not fine-grained, so hardware may do it.
     pub(crate) const COARSE_GRAINED: u32 = 256;
 }
 

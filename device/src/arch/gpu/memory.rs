@@ -1,7 +1,8 @@
 //! Loads, stores and atomics that Rust has no words for.
 
 use super::link::{self, link_ir, operation};
-use crate::memory::{Access, Operation, Order, Ordering, Scope};
+use crate::arch::{Access, Grain, Operation, Order, Scope};
+use core::sync::atomic::Ordering;
 
 /// IR for a function that copies one piece, with the given endings on its load and store.
 macro_rules! copy_ir {
@@ -89,6 +90,7 @@ pub(crate) fn fence(order: Order) {
 #[inline]
 pub(crate) unsafe fn atomic<T>(
     operation: Operation,
+    grain: Grain,
     address: *mut T,
     value: u64,
     expected: u64,
@@ -100,6 +102,7 @@ pub(crate) unsafe fn atomic<T>(
     if cfg!(target_arch = "nvptx64")
         && size_of::<T>() == 4
         && matches!(operation, Operation::FloatAdd)
+        && grain == Grain::Any
         && addend.abs() < LEAST_SAFE_ADDEND
     {
         // SAFETY: the caller vouches for the address.
@@ -122,8 +125,7 @@ pub(crate) unsafe fn atomic<T>(
         Operation::FloatAdd => operation::FLOAT_ADD,
         Operation::FloatMax => operation::FLOAT_MAX,
         Operation::FloatMin => operation::FLOAT_MIN,
-        Operation::CoarseGrainedFloatAdd => operation::FLOAT_ADD | operation::COARSE_GRAINED,
-    };
+    } | if grain == Grain::Coarse { operation::COARSE_GRAINED } else { 0 };
     let (ordering, scope) = encode(order);
     // SAFETY: the caller vouches for the address.
     unsafe {
@@ -158,8 +160,11 @@ unsafe fn add_by_exchange(address: *mut u32, addend: f32, order: Order) -> u32 {
 /// Some one value, even if `value` came from memory that was never written or from a race.
 #[inline]
 fn frozen<T: bytemuck::Pod>(value: T) -> T {
-    // SAFETY: a local can be read, and any bits are a `Pod`.
-    unsafe { crate::memory::read(Access::Aligned, &raw const value) }
+    let mut copy = T::zeroed();
+    let (from, to) = ((&raw const value).cast(), (&raw mut copy).cast());
+    // SAFETY: both are locals, a `u32` or `u64` is one piece, and any bits are a `Pod`.
+    unsafe { copy_piece(Access::Aligned, size_of::<T>(), from, to) };
+    copy
 }
 
 /// The same address, plus a zero that is unknown until everything is inlined. LLVM cannot fold the

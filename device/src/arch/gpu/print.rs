@@ -4,7 +4,7 @@ use super::fault::{DEVICE, RELAXED, claim_fault, end_wave, stream_record};
 use super::link::{self, operation};
 use crate::abi::value::{self, header};
 use crate::abi::{Fault, PANIC_WORDS, StreamRecord};
-use crate::print::List;
+use crate::printable::List;
 use core::{fmt, panic::Location};
 
 /// The words that follow the record.

@@ -1,7 +1,7 @@
 //! Types and sizes, written out for the link stage to put in the code object's manifest.
 
 use crate::abi;
-use crate::launch::Held;
+use crate::arch::Held;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct TypeName(&'static str);

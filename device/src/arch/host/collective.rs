@@ -1,9 +1,8 @@
 //! Stand-ins for the primitives of waves and memory.
 
 use super::not_on_a_gpu;
-use crate::memory::{Access, Operation, Order};
-use crate::op::Operator;
-use crate::wave::dpp::Encoding;
+use crate::arch::{Access, Grain, Operation, Order};
+use crate::arch::dpp::Encoding;
 
 pub(crate) type Mask = u64;
 pub(crate) const HAS_WHOLE_WAVE_MODE: bool = false;
@@ -28,20 +27,20 @@ gpu_only! {
     fn dynamic_lds() -> (*mut u8, usize);
 }
 
-pub(crate) fn dpp<C: Encoding>(_: u32, _: u32) -> u32 {
+pub(crate) fn read_dpp<C: Encoding>(_: u32, _: u32) -> u32 {
     let _ = C::NEEDS;
     not_on_a_gpu()
 }
 
-pub(crate) fn reduce_commutative<const WIDTH: usize, T>(_: T, _: impl Operator<T>) -> T {
+pub(crate) fn reduce_commutative<const WIDTH: usize, T>(_: T, _: impl Fn(T, T) -> T) -> T {
     not_on_a_gpu()
 }
 
-pub(crate) fn inclusive_scan<const WIDTH: usize, T>(_: T, _: impl Operator<T>) -> T {
+pub(crate) fn inclusive_scan<const WIDTH: usize, T>(_: T, _: Option<T>, _: impl Fn(T, T) -> T) -> T {
     not_on_a_gpu()
 }
 
-pub(crate) unsafe fn atomic<T>(_: Operation, _: *mut T, _: u64, _: u64, _: Order) -> u64 {
+pub(crate) unsafe fn atomic<T>(_: Operation, _: Grain, _: *mut T, _: u64, _: u64, _: Order) -> u64 {
     not_on_a_gpu()
 }
 

@@ -1,6 +1,6 @@
 //! Float instructions in software, so that maths runs on the host too.
 
-use crate::number::math::{Approximation, Instructions};
+use crate::arch::{Approximation, Instructions};
 use core::f64::consts::TAU;
 use libm::Libm;
 

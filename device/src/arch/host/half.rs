@@ -1,22 +1,18 @@
 //! 16-bit floats in software.
 
-use crate::number::{Cast, f16x2};
+use crate::arch::odd_f32;
 
+pub(crate) use crate::arch::plain_dot_2 as dot_2;
 pub use ::half::{bf16, f16};
 
 #[inline]
 pub(crate) fn fma(a: f16, b: f16, c: f16) -> f16 {
     // Exact in `f64`, or else too far from a tie for the first rounding to matter.
-    (a.to_f64() * b.to_f64() + c.to_f64()).cast()
+    f16::from_f32(odd_f32(a.to_f64() * b.to_f64() + c.to_f64()))
 }
 
 #[inline]
-pub(crate) fn fma_2(a: f16x2, b: f16x2, c: f16x2) -> f16x2 {
-    f16x2([0, 1].map(|i| fma(a.0[i], b.0[i], c.0[i])))
+pub(crate) fn fma_2(a: [f16; 2], b: [f16; 2], c: [f16; 2]) -> [f16; 2] {
+    [0, 1].map(|i| fma(a[i], b[i], c[i]))
 }
 
-#[inline]
-pub(crate) fn dot_2(a: f16x2, b: f16x2, c: f32) -> f32 {
-    let [low, high] = [0, 1].map(|i| a.0[i].to_f32() * b.0[i].to_f32());
-    low + high + c
-}

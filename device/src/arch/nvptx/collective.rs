@@ -2,8 +2,7 @@
 //! and each shuffle waits for them all.
 
 use super::lanes::{LAST_LANE, Mask, lane_id};
-use crate::op::Operator;
-use crate::{WAVE_SIZE, tuning, words};
+use crate::{WAVE_SIZE, words};
 use bytemuck::Pod;
 
 /// There are no rows.
@@ -23,24 +22,24 @@ pub(crate) fn previous_lane(word: u32) -> u32 {
 #[inline]
 pub(crate) fn reduce_commutative<const WIDTH: usize, T: Pod>(
     mut value: T,
-    op: impl Operator<T>,
+    combine: impl Fn(T, T) -> T,
 ) -> T {
     for step in 0..WIDTH.ilog2() {
-        tuning::unroll();
+        super::link::unroll(0);
         let other = words::map(value, |word| shuffle_xor(Mask::MAX, word, 1 << step, LAST_LANE));
-        value = op.combine(other, value);
+        value = combine(other, value);
     }
     value
 }
 
-/// `op` sees only neighbouring runs of values, in order.
+/// `combine` sees only neighbouring runs of values, in order.
 #[inline]
-pub(crate) fn inclusive_scan<const WIDTH: usize, T: Pod>(mut value: T, op: impl Operator<T>) -> T {
+pub(crate) fn inclusive_scan<const WIDTH: usize, T: Pod>(mut value: T, _identity: Option<T>, combine: impl Fn(T, T) -> T) -> T {
     for step in 0..WIDTH.ilog2() {
-        tuning::unroll();
+        super::link::unroll(0);
         let before = words::map(value, |word| shuffle_up(Mask::MAX, word, 1 << step, 0));
         if lane_id() % WIDTH as u32 >= 1 << step {
-            value = op.combine(before, value);
+            value = combine(before, value);
         }
     }
     value

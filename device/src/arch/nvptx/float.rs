@@ -1,7 +1,6 @@
 //! Float instructions of NVIDIA's own.
 
-use crate::number::f16x2;
-use crate::number::math::Approximation;
+use crate::arch::Approximation;
 use core::f32::consts::TAU;
 
 nvvm! {
@@ -27,12 +26,6 @@ pub(crate) fn approximate(function: Approximation, x: f32) -> f32 {
         Approximation::Sin => sin(radians()),
         Approximation::Cos => cos(radians()),
     }
-}
-
-#[inline]
-pub(crate) fn dot_2(a: f16x2, b: f16x2, c: f32) -> f32 {
-    let product = |i: usize| a.0[i].to_f32() * b.0[i].to_f32();
-    product(0) + product(1) + c
 }
 
 /// Defines what the link stage puts in place of `%`: long division, in which each step is exact.

@@ -5,7 +5,7 @@
 
 use super::link;
 use crate::WAVE_SIZE;
-use crate::wave::dpp::Encoding;
+use crate::arch::dpp::Encoding;
 
 /// One bit for each lane.
 pub(crate) type Mask = u32;
@@ -83,7 +83,7 @@ pub(crate) fn shuffle(word: u32, lane: u32) -> u32 {
 }
 
 #[inline]
-pub(crate) fn dpp<C: Encoding>(_: u32, _: u32) -> u32 {
+pub(crate) fn read_dpp<C: Encoding>(_: u32, _: u32) -> u32 {
     let _ = (C::CONTROL, C::ROWS, C::BANKS, C::NEEDS);
     unsupported("DPP exists only on AMD GPUs; use a shuffle")
 }

@@ -15,36 +15,7 @@ pub(super) use special::*;
 pub(super) use trig::*;
 
 use super::{Cast, Float};
-
-/// What each target supplies for `f32` and `f64`. All are exact or correctly rounded.
-pub trait Instructions: Sized {
-    fn fma(a: Self, b: Self, c: Self) -> Self;
-    fn square_root(x: Self) -> Self;
-    fn round_down(x: Self) -> Self;
-    fn round_up(x: Self) -> Self;
-    fn round_to_zero(x: Self) -> Self;
-    fn round_half_away(x: Self) -> Self;
-    fn round_half_even(x: Self) -> Self;
-    fn minimum_of(a: Self, b: Self) -> Self;
-    fn maximum_of(a: Self, b: Self) -> Self;
-    fn ldexp(x: Self, exponent: i32) -> Self;
-    /// A fraction from ½ to 1 and its exponent. Zero, infinity and NaN are their own fraction.
-    fn frexp(x: Self) -> (Self, i32);
-}
-
-/// Functions of `f32` that a GPU has one instruction for.
-#[derive(Clone, Copy)]
-pub(crate) enum Approximation {
-    Reciprocal,
-    SquareRoot,
-    ReciprocalSquareRoot,
-    Exp2,
-    Log2,
-    /// Of an angle in whole turns.
-    Sin,
-    /// Of an angle in whole turns.
-    Cos,
-}
+pub(crate) use crate::arch::{Approximation, Instructions};
 
 /// `f32` or `f64`.
 pub trait Ieee: Float + Instructions + tables::Tables {

@@ -7,7 +7,7 @@ mod layout;
 
 use super::registers::Registers;
 use super::syntax::{Operand, Place, Statement, bad};
-use super::{Compute, Context, Decoded, Hazard, unknown};
+use super::{Compute, Context, Decoded, Hazard, INEXACTNESS, unknown};
 use layout::{Element, Shape, Slot};
 use wavesmith_object::Family;
 
@@ -72,6 +72,7 @@ struct Product {
     /// The first row of D, whose slots are those of C.
     destination: u16,
     saturates: bool,
+    is_inexact: bool,
 }
 
 impl Product {
@@ -102,6 +103,9 @@ impl Product {
                 for (sum, &y) in sums.iter_mut().zip(&right[start..]) {
                     *sum = match input {
                         Element::F32 => (x as f32).mul_add(y as f32, *sum as f32).into(),
+                        _ if self.is_inexact && (x * y).is_normal() => {
+                            x.mul_add(y, *sum) + INEXACTNESS * (x * y).abs()
+                        }
                         _ => x.mul_add(y, *sum),
                     };
                 }
@@ -192,7 +196,8 @@ pub(super) fn decode(text: &mut Statement<'_>, context: &Context) -> Decoded<Opt
         Matrix::new(&c, shape.output, outputs)?,
     ];
     let family = context.arch.family();
-    let mut product = Product { shape, family, sources, destination, saturates: false };
+    let is_inexact = context.is_inexact && !matches!(shape.input, Element::Integer { .. });
+    let mut product = Product { shape, family, sources, destination, saturates: false, is_inexact };
     if family.is_cdna() {
         product.take_mfma_modifiers(text)?;
     } else {

@@ -1,6 +1,7 @@
 //! Dot products and sums of differences of the small elements packed in a register.
 
 use super::ieee::{Float, flush};
+use crate::isa::INEXACTNESS;
 use crate::isa::table::Table;
 use crate::isa::value::Controls;
 use half::{bf16, f16};
@@ -16,15 +17,21 @@ pub(super) fn fill(t: &mut Table) {
     integers(t, "v_dot8_u32_u4", 4, Some(0));
     integers(t, "v_dot8_i32_iu4", 4, None);
 
-    let mut floats = |names, widen: fn(u16) -> f64| {
+    let mut floats = |names, widen: fn(u16) -> f64, error: f64| {
         t.v(names, move |a: u32, b: u32, c: f32, controls: Controls| {
             let c = if controls.negates(2, 0) { -c } else { c };
-            (dot2(a, b, controls, widen) + f64::from(c)) as f32
+            let [low, high] = terms(a, b, controls, widen);
+            let sum = low + high + f64::from(c);
+            let error = error * (low.abs() + high.abs());
+            (if error.is_normal() { sum + error } else { sum }) as f32
         })
         .accumulates();
     };
-    floats("v_dot2_f32_f16 v_dot2c_f32_f16 v_dot2acc_f32_f16", |x| f16::from_bits(x).widen());
-    floats("v_dot2_f32_bf16 v_dot2c_f32_bf16 v_dot2acc_f32_bf16", widen_bf16);
+    let widen_f16 = |x| f16::from_bits(x).widen();
+    floats("v_dot2_f32_f16 v_dot2c_f32_f16 v_dot2acc_f32_f16", widen_f16, 0.0);
+    floats("v_dot2_f32_bf16 v_dot2c_f32_bf16 v_dot2acc_f32_bf16", widen_bf16, 0.0);
+    floats("inexact_v_dot2_f32_f16 inexact_v_dot2acc_f32_f16", widen_f16, INEXACTNESS);
+    floats("inexact_v_dot2_f32_bf16 inexact_v_dot2acc_f32_bf16", widen_bf16, INEXACTNESS);
     t.v("v_dot2_f16_f16", |a: u32, b: u32, c: f16| {
         f16::narrow(dot2(a, b, Controls(0), |x| f16::from_bits(x).widen()) + c.widen())
     });
@@ -79,13 +86,18 @@ fn products(a: u32, b: u32, bits: u32, signs: u32) -> i64 {
     (0..32 / bits).map(product).sum()
 }
 
-#[inline(never)]
 fn dot2(a: u32, b: u32, controls: Controls, widen: fn(u16) -> f64) -> f64 {
+    let [low, high] = terms(a, b, controls, widen);
+    low + high
+}
+
+#[inline(never)]
+fn terms(a: u32, b: u32, controls: Controls, widen: fn(u16) -> f64) -> [f64; 2] {
     let half = |source, word, half| {
         let value = widen((controls.select(source, word) >> (16 * half)) as u16);
         if controls.negates(source, half) { -value } else { value }
     };
-    half(0, a, 0) * half(1, b, 0) + half(0, a, 1) * half(1, b, 1)
+    [half(0, a, 0) * half(1, b, 0), half(0, a, 1) * half(1, b, 1)]
 }
 
 #[inline(never)]

@@ -3,7 +3,7 @@
 
 use super::{Sink, text, word};
 use crate::abi::value;
-use crate::print::Encode;
+use crate::printable::Encode;
 use core::fmt::{Formatter, FormattingOptions, Result};
 
 /// Sends the options for the value that follows, with the letter that names its trait in a format.

@@ -11,7 +11,7 @@ use super::fault::{claim_fault, end_wave};
 use super::print::words;
 use crate::abi::value::{self, header};
 use crate::abi::{Fault, PANIC_WORDS, StreamRecord};
-use crate::print::Encode;
+use crate::printable::Encode;
 use core::fmt::{self, Formatter, FormattingOptions, Write};
 use core::panic::Location;
 

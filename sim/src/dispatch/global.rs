@@ -37,13 +37,13 @@ impl Allocations {
     }
 }
 
-pub(super) fn is_allocated(address: u64, len: u32) -> bool {
+pub(crate) fn is_allocated(address: u64, len: u32) -> bool {
     memory::find(address).is_some_and(|a| a.offset_of(address, len.into()).is_some())
 }
 
 /// The fault for an access, such as "this 4-byte load", that no live allocation holds.
 #[cold]
-pub(super) fn stray(site: Site, what: &str, address: u64) -> Box<Event> {
+pub(crate) fn stray(site: Site, what: &str, address: u64) -> Box<Event> {
     let (kind, why) = match memory::nearest(address) {
         Some(near) if near.freed && address.wrapping_sub(near.address) < near.bytes => (
             FindingKind::UseAfterFree,

@@ -21,7 +21,7 @@ mod private {
     #[derive(Clone, Copy)]
     pub enum Needs {
         Nothing,
-        Cdna,
+        Gfx9,
         Rdna,
         NewerThanCdna1,
     }
@@ -44,7 +44,7 @@ pub trait Control: Encoding + Copy {
     fn read<T: Pod>(self, value: T, fallback: T) -> T {
         // Checked here, a bad number is reported at the caller's line.
         let _ = (Self::CONTROL, Self::ROWS, Self::BANKS);
-        words::zip(value, fallback, arch::dpp::<Self>)
+        words::zip(value, fallback, arch::read_dpp::<Self>)
     }
 
     /// Limits the control to the lanes whose row and bank have their bits set.
@@ -115,27 +115,27 @@ controls! {
     RowMirror = 0x140, Nothing;
     /// Reverses each half of a row.
     RowHalfMirror = 0x141, Nothing;
-    /// Reads lane `N` of the row. Not on gfx908.
+    /// Reads lane `N` of the row. Not on gfx906, gfx90c and gfx908.
     #[doc(alias = "row_newbcast")]
     RowShare<N> = 0x150 | in_row(N), NewerThanCdna1;
     /// Reads the lane whose number differs in the bits of `N`. RDNA only.
     #[doc(alias = "row_xmask")]
     RowXor<N> = 0x160 | in_row(N), Rdna;
-    /// Reads the lane above. CDNA only.
+    /// Reads the lane above. CDNA and Vega only.
     #[doc(alias = "wave_shl")]
-    WaveShiftLeft = 0x130, Cdna;
-    /// Reads the lane above, wrapping around the wave. CDNA only.
+    WaveShiftLeft = 0x130, Gfx9;
+    /// Reads the lane above, wrapping around the wave. CDNA and Vega only.
     #[doc(alias = "wave_rol")]
-    WaveRotateLeft = 0x134, Cdna;
-    /// Reads the lane below. CDNA only.
+    WaveRotateLeft = 0x134, Gfx9;
+    /// Reads the lane below. CDNA and Vega only.
     #[doc(alias = "wave_shr")]
-    WaveShiftRight = 0x138, Cdna;
-    /// Reads the lane below, wrapping around the wave. CDNA only.
+    WaveShiftRight = 0x138, Gfx9;
+    /// Reads the lane below, wrapping around the wave. CDNA and Vega only.
     #[doc(alias = "wave_ror")]
-    WaveRotateRight = 0x13c, Cdna;
-    /// Reads the last lane of the row before. Mask out row 0. CDNA only.
+    WaveRotateRight = 0x13c, Gfx9;
+    /// Reads the last lane of the row before. Mask out row 0. CDNA and Vega only.
     #[doc(alias = "row_bcast")]
-    RowBroadcast15 = 0x142, Cdna;
-    /// Rows 2 and 3 read lane 31. Mask out the others. CDNA only.
-    RowBroadcast31 = 0x143, Cdna;
+    RowBroadcast15 = 0x142, Gfx9;
+    /// Rows 2 and 3 read lane 31. Mask out the others. CDNA and Vega only.
+    RowBroadcast31 = 0x143, Gfx9;
 }

@@ -1,5 +1,6 @@
-use super::Ordering;
-use crate::arch;
+//! Whom an atomic or a fence synchronises with, and how.
+
+use core::sync::atomic::Ordering;
 
 /// The work-items that an atomic or a fence synchronises with. A wider scope costs more.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,24 +38,3 @@ impl From<(Ordering, Scope)> for Order {
     }
 }
 
-/// Orders this work-item's memory accesses, as `core::sync::atomic::fence` does, within a scope.
-///
-/// ```
-/// # use wavesmith_device::{memory, prelude::*};
-/// fn publish(data: &Slot<f32>, ready: &Atomic<u32>) {
-///     data.set(1.5);
-///     memory::fence((Release, Scope::Device));
-///     ready.store(1, Relaxed);
-/// }
-/// ```
-///
-/// # Panics
-/// If the ordering is `Relaxed`.
-#[inline]
-#[track_caller]
-#[doc(alias("__threadfence", "__threadfence_block", "__threadfence_system"))]
-pub fn fence(order: impl Into<Order>) {
-    let order = order.into();
-    assert!(order.ordering != Ordering::Relaxed, "a fence cannot be `Relaxed`");
-    arch::fence(order);
-}

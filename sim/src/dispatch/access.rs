@@ -21,7 +21,7 @@ pub(crate) struct Access<'a> {
 
 impl<'a> Access<'a> {
     #[inline(always)]
-    pub(super) fn new(
+    pub(crate) fn new(
         addresses: &'a [u64; 64],
         mask: u64,
         bytes: u32,
@@ -37,12 +37,12 @@ impl<'a> Access<'a> {
         u64::from(run.lanes * self.bytes)
     }
 
-    pub(super) fn total_bytes(&self) -> u64 {
+    pub(crate) fn total_bytes(&self) -> u64 {
         u64::from(self.lanes.count_ones() * self.bytes)
     }
 
     /// The first lane of a run whose bytes are not `valid`, and its address.
-    pub(super) fn culprit(&self, run: &Run, valid: impl Fn(u64) -> bool) -> (u32, u64) {
+    pub(crate) fn culprit(&self, run: &Run, valid: impl Fn(u64) -> bool) -> (u32, u64) {
         let mut lanes =
             (run.lane..run.lane + run.lanes).map(|lane| (lane, self.addresses[lane as usize]));
         lanes.find(|(_, address)| !valid(*address)).unwrap_or((run.lane, run.address))

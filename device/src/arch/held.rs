@@ -1,6 +1,6 @@
 //! What each side knows of the data in a parameter, for the launch to compare.
 
-use crate::arch::TypeName;
+use super::TypeName;
 
 /// The type of a parameter's value, or of its elements.
 #[derive(Debug, Clone, Copy)]

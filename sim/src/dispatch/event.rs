@@ -44,8 +44,8 @@ impl Site {
         let found = dispatch.instruction(self.pc);
         let frame = lines.user_frame(self.pc.into());
         Origin {
-            workgroup: super::dispatch::position(self.group, dispatch.workgroups),
-            work_item: super::dispatch::position(item, dispatch.workgroup_size),
+            workgroup: super::position(self.group, dispatch.workgroups),
+            work_item: super::position(item, dispatch.workgroup_size),
             is_wave: u32::from(self.lane) == Self::ANY_LANE,
             pc: self.pc.into(),
             instruction: found.map_or("no instruction", |(function, at)| function.text(at)).into(),
@@ -62,13 +62,13 @@ impl Event {
     }
 
     /// Whether it is only `core` copying padding or spare room, which no author can change.
-    pub(super) fn is_noise(&self, lines: &Lines<'_>) -> bool {
+    pub(crate) fn is_noise(&self, lines: &Lines<'_>) -> bool {
         self.kind == FindingKind::Uninitialized
             && matches!(self.address, Some((Space::Scratch, _)))
             && lines.is_in_library(self.site.pc.into())
     }
 
-    pub(super) fn into_finding(self, dispatch: &Dispatch<'_>, lines: &Lines<'_>) -> Finding {
+    pub(crate) fn into_finding(self, dispatch: &Dispatch<'_>, lines: &Lines<'_>) -> Finding {
         let global = self.address.filter(|(space, _)| *space == Space::Global);
         Finding {
             kind: self.kind,

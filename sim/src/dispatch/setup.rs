@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::isa::registers::{EXEC, Registers, TTMP, V0};
 use crate::isa::syntax::{LDS_APERTURE, SCRATCH_APERTURE};
 use crate::memory::{self, Allocation};
-use crate::{Launch, MemoryKind, Options};
+use crate::{Launch, MemoryKind, Module, Options};
 use std::sync::Arc;
 use wavesmith_object::{Family, Kernel};
 
@@ -13,8 +13,8 @@ use wavesmith_object::{Family, Kernel};
 const DYNAMIC_STACK_BYTES: u32 = 1024;
 const MAX_SCRATCH_BYTES: u32 = 256 << 10;
 const PACKET_BYTES: usize = 64;
-/// The base in the buffer descriptor through which gfx90a and gfx10 reach scratch.
-pub(super) const SCRATCH_BUFFER: u64 = 0x5c7a_0000_0000;
+/// The base in the buffer descriptor through which gfx10, and gfx9 up to gfx90a, reach scratch.
+pub(crate) const SCRATCH_BUFFER: u64 = 0x5c7a_0000_0000;
 
 /// Everything about a launch that stays the same while it runs.
 pub(crate) struct Dispatch<'a> {
@@ -24,7 +24,7 @@ pub(crate) struct Dispatch<'a> {
     pub(crate) workgroups: [u32; 3],
     pub(crate) workgroup_size: [u32; 3],
     pub(crate) family: Family,
-    pub(super) lds_banks: u32,
+    pub(crate) lds_banks: u32,
     pub(crate) wave_size: u32,
     pub(crate) lds_bytes: u32,
     pub(crate) scratch_bytes: u32,
@@ -37,17 +37,15 @@ pub(crate) struct Dispatch<'a> {
 }
 
 /// The coordinates of the `index`th cell of a box, x first.
-pub(super) fn position(index: u32, [x, y, _]: [u32; 3]) -> [u32; 3] {
+pub(crate) fn position(index: u32, [x, y, _]: [u32; 3]) -> [u32; 3] {
     [index % x, index / x % y, index / x / y]
 }
 
 impl<'a> Dispatch<'a> {
-    pub(crate) fn new(
-        program: &'a Program,
-        kernel: &'a Kernel,
-        launch: &Launch<'_>,
-        options: &'a Options,
-    ) -> Result<Self> {
+    /// Checks that a launch suits its kernel, and sets it up.
+    pub(crate) fn new(module: &'a Module, launch: &Launch<'_>, options: &'a Options) -> Result<Self> {
+        let (program, kernel) = (&module.program, module.object().kernel(launch.kernel)?);
+        launch.validate(kernel, module.object().arch()).map_err(Error::InvalidLaunch)?;
         let (descriptor, name) = (&kernel.descriptor, &kernel.name);
         let is_wave32 = descriptor.properties & 1 << 10 != 0;
         let wave_size = if is_wave32 && program.object.arch().wave_size() == 32 { 32 } else { 64 };
@@ -181,14 +179,14 @@ impl<'a> Dispatch<'a> {
     fn ids(&self, wave: u32) -> Vec<[u32; 64]> {
         let axes = 1 + (self.kernel.descriptor.rsrc2 >> 11 & 3).min(2) as usize;
         let id = |lane: usize| position(wave * self.wave_size + lane as u32, self.workgroup_size);
-        if matches!(self.family, Family::Cdna1 | Family::Rdna2) {
+        if matches!(self.family, Family::Vega | Family::Cdna1 | Family::Rdna1 | Family::Rdna2) {
             return (0..axes).map(|axis| std::array::from_fn(|lane| id(lane)[axis])).collect();
         }
         vec![std::array::from_fn(|lane| (0..axes).map(|axis| id(lane)[axis] << (10 * axis)).sum())]
     }
 
     /// Gives a wave the registers that it starts with; the others hold garbage.
-    pub(super) fn initialize(&self, registers: &mut Registers, group: [u32; 3], wave: u32) {
+    pub(crate) fn initialize(&self, registers: &mut Registers, group: [u32; 3], wave: u32) {
         let (rsrc1, rsrc2) = (self.kernel.descriptor.rsrc1, self.kernel.descriptor.rsrc2);
         let declared = usize::from(V0) + self.kernel.vgprs.clamp(3, 256) as usize;
         registers.reset(self.entry.0.rows.max(declared));

@@ -1,7 +1,6 @@
 //! What the sanitizer needs to know about each instruction, worked out once for each function.
 
-use super::waits::{Bits, FIRST_ROW, Queue, bits};
-use crate::code::{Action, Address, Class, Effect, Function, Op};
+use super::{Action, Address, Class, Effect, Function, Op};
 use crate::isa::registers::NULL;
 use crate::isa::syntax::{Operand, Place, Statement};
 use std::ops::Range;
@@ -12,16 +11,37 @@ const POLL_INSTRUCTIONS: usize = 24;
 /// How far before a compare-exchange its first guess may be loaded.
 const GUESS_INSTRUCTIONS: usize = 96;
 
+/// Registers are numbered scalars first, then the rows of vector registers.
+pub(crate) const FIRST_ROW: u16 = 256;
+
+/// The kinds of instruction that finish in order among themselves. Scalar loads do not, so only a
+/// wait for zero tells anything about them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Queue {
+    Load,
+    Store,
+    Lds,
+    Scalar,
+}
+
+/// Some registers, as a word of a bit set and the bits in it.
+pub(crate) type Bits = (u8, u64);
+
+pub(crate) fn bits(registers: Range<u16>) -> impl Iterator<Item = Bits> {
+    let lines = crate::memory::lines_of(registers.start.into(), registers.len() as u64);
+    lines.map(|(word, bits)| (word as u8, bits))
+}
+
 /// The widest scopes in which something acquires and releases.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Model {
-    pub(super) acquire: Option<Scope>,
-    pub(super) release: Option<Scope>,
+pub(crate) struct Model {
+    pub(crate) acquire: Option<Scope>,
+    pub(crate) release: Option<Scope>,
 }
 
 /// Cache control that reaches other workgroups.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cache {
+pub(crate) enum Cache {
     WriteBack,
     Invalidate,
     InvalidateScalar,
@@ -30,34 +50,34 @@ pub(super) enum Cache {
 #[derive(Clone)]
 pub(crate) struct Note {
     /// The registers that must not be waiting for a load.
-    pub(super) uses: Vec<Bits>,
+    pub(crate) uses: Vec<Bits>,
     /// Whether it has a fence, a wait, a queue, a watched row or cache control.
-    pub(super) is_eventful: bool,
+    pub(crate) is_eventful: bool,
     /// The builder's fences just before it.
-    pub(super) fence: Model,
+    pub(crate) fence: Model,
     /// The builder's record of it as an atomic access.
-    pub(super) atomic: Option<(Scope, Model)>,
+    pub(crate) atomic: Option<(Scope, Model)>,
     /// How many of each queue it leaves in flight.
-    pub(super) waits: Vec<(Queue, u8)>,
+    pub(crate) waits: Vec<(Queue, u8)>,
     /// The queues that it joins, and the registers that it fills when it leaves one.
-    pub(super) queues: Vec<Queue>,
-    pub(super) result: Range<u16>,
-    pub(super) is_store: bool,
+    pub(crate) queues: Vec<Queue>,
+    pub(crate) result: Range<u16>,
+    pub(crate) is_store: bool,
     /// The rows that it writes and that a `v_readlane` reads.
-    pub(super) watched_rows: Vec<u16>,
-    pub(super) cache: Option<Cache>,
+    pub(crate) watched_rows: Vec<u16>,
+    pub(crate) cache: Option<Cache>,
     /// Whether it is the one access of a short loop, at an address that the loop leaves alone.
-    pub(super) polls: bool,
+    pub(crate) polls: bool,
     /// Whether it may be the plain load with which compilers start a compare-exchange loop. A stale
     /// value there only costs a round.
-    pub(super) is_guess: bool,
+    pub(crate) is_guess: bool,
 }
 
 /// The notes of a function's instructions.
 pub(crate) struct Notes {
     pub(crate) list: Vec<Note>,
     /// Whether the function, or one that it calls, may take in what another wave released.
-    pub(super) may_acquire: bool,
+    pub(crate) may_acquire: bool,
 }
 
 impl Model {
@@ -167,7 +187,7 @@ fn guesses(ops: &[Op], texts: &[Vec<Statement<'_>>], end: usize) -> Vec<usize> {
 }
 
 impl Note {
-    pub(super) const NONE: &'static Self = &Self {
+    pub(crate) const NONE: &'static Self = &Self {
         uses: Vec::new(),
         is_eventful: false,
         fence: Model::NONE,
