@@ -43,5 +43,6 @@ pub use element::Element;
 pub use error::{Error, Result};
 pub use ndarray;
 pub use operand::{Operand, Operands};
+pub use wavesmith;
 pub use wavesmith_algorithms::MAX_DIMENSIONS;
 pub use wavesmith_device::number::{Cast, Complex, Float, Number, Real, bf16, f16};

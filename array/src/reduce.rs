@@ -2,6 +2,7 @@
 
 use crate::element::{by_number, by_real};
 use crate::layout::Layout;
+use crate::memory::whole_operand;
 use crate::operand::common_layout;
 use crate::operand::sealed::{AnyValue, Value};
 use crate::storage::Storage;
@@ -52,7 +53,9 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reducing<'a, R, E> {
             Reduction::<R, E>::for_module(&module, layout.shape(), axis, inputs, &index_strides);
         let mut partials = self.context.scratch::<R::State>(reduction.partials())?;
         // SAFETY: the caller's contract, and the partial results have a buffer of their own.
-        Ok(unsafe { reduction.launch(&module, partials.operand_mut(), output, self.parameters) }?)
+        Ok(unsafe {
+            reduction.launch(&module, whole_operand(&mut partials), output, self.parameters)
+        }?)
     }
 
     /// The results as an array.
@@ -138,7 +141,7 @@ impl Context {
         inputs.with(|values| {
             let (layout, inputs) = operands(self, values)?;
             // SAFETY: the types are those of `R`.
-            unsafe { reducing.launch(layout, None, &inputs, result.operand_mut()) }
+            unsafe { reducing.launch(layout, None, &inputs, whole_operand(&mut result)) }
         })?;
         result.copy_to_host(&mut state)?;
         Ok(state[0])

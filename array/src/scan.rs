@@ -48,7 +48,7 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
                 F16 => f16, Bf16 => bf16, F32 => f32, F64 => f64,
             }, {
                 let (x, mut sums) = (x.span::<U>(), sums.span_mut::<U>());
-                running_sum::<U, _>(&module, grid, &x, &mut sums, &mut *state, is_exclusive)
+                running_sum::<U, _>(&module, grid, &x, &mut sums, &mut state, is_exclusive)
             })?)
         })?;
         Ok(sums)

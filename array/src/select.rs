@@ -69,7 +69,7 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
         let mut count = Array::unwritten(context, &[])?;
         self.with_contiguous(|x| {
             let (x, mut out) = (x.span(), out.span_mut());
-            Ok(F::launch(&module, grid, &x, parameters, &mut out, &mut count, &mut *state)?)
+            Ok(F::launch(&module, grid, &x, parameters, &mut out, &mut count, &mut state)?)
         })?;
         Ok(count)
     }
@@ -89,9 +89,7 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
         let context = self.context();
         let (module, mut first) = (context.module(kernels)?, context.state(1, u64::MAX)?);
         let grid = context.resident_grid(self.len(), tile_len::<T>(Tiling::of_module(&module)));
-        self.with_contiguous(|x| {
-            Ok(F::launch(&module, grid, &x.span(), parameters, &mut *first)?)
-        })?;
+        self.with_contiguous(|x| Ok(F::launch(&module, grid, &x.span(), parameters, &mut first)?))?;
         let mut index = [0];
         first.copy_to_host(&mut index)?;
         Ok((index[0] != u64::MAX).then_some(index[0] as usize))

@@ -129,8 +129,8 @@ fn passes<T: Element + Real>(
     let tiles = keys.len().div_ceil(tile_len(Tiling::of_module(&module)));
     let mut state = context.state(by_key!(T, K, state_len::<K>(tiles)), 0)?;
     let grid = context.resident_grid(keys.len(), KEYS_PER_COUNTING_WORKGROUP);
-    by_key!(T, K, count_digits::<K, _>(&module, grid, order, &keys.span(), &mut *state))?;
-    find_starts(&module, Grid::workgroups(size_of::<T>()), &mut *state)?;
+    by_key!(T, K, count_digits::<K, _>(&module, grid, order, &keys.span(), &mut state))?;
+    find_starts(&module, Grid::workgroups(size_of::<T>()), &mut state)?;
     for byte in 0..size_of::<T>() as u64 {
         scatter(&module, Grid::workgroups(tiles), Pass { order, byte }, &mut state)?;
     }

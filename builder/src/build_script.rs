@@ -30,6 +30,20 @@ impl BuildScript {
         folders.find(|folder| folder.join(".rustc_info.json").exists()).unwrap_or(&self.out_dir)
     }
 
+    pub(crate) fn is_for_docs_rs(&self) -> bool {
+        println!("cargo::rerun-if-env-changed=DOCS_RS");
+        env::var_os("DOCS_RS").is_some()
+    }
+
+    fn write_expression(&self, name: &str, expression: &str) -> Result<()> {
+        files::write(&self.out_dir.join(format!("{name}.kernels.rs")), expression.as_bytes())
+    }
+
+    /// Lets the host crate compile with no code objects.
+    pub(crate) fn embed_nothing(&self, name: &str) -> Result<()> {
+        self.write_expression(name, "&[]\n")
+    }
+
     pub(crate) fn declare_inputs(&self, inputs: &Inputs) {
         for file in &inputs.files {
             println!("cargo::rerun-if-changed={}", file.display());
@@ -61,6 +75,6 @@ impl BuildScript {
                 "__objects_with_features! {{ {dependency:?} {active:?} {script:?} {variables:?} {expression} }}\n"
             );
         }
-        files::write(&self.out_dir.join(format!("{name}.kernels.rs")), expression.as_bytes())
+        self.write_expression(name, &expression)
     }
 }

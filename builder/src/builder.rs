@@ -11,6 +11,7 @@ use crate::report::{our_fault, warning};
 use crate::rerun::Rerun;
 use crate::{archs, cached, files};
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::{process, thread};
 use wavesmith_object::{Arch, CodeObject};
 
@@ -81,6 +82,8 @@ impl Builder {
     ///
     /// If cargo turns on further features, that macro runs the build script again as far as this
     /// build, and embeds what they give.
+    ///
+    /// On docs.rs, which sets `DOCS_RS` and has no device compiler, it builds and gives nothing.
     pub fn for_dependency(name: impl Into<String>) -> Self {
         Self::new(Source::Dependency(name.into()))
     }
@@ -151,6 +154,9 @@ impl Builder {
             }
             Source::Dependency(name) => {
                 let (script, build) = (BuildScript::running()?, files::digest(format!("{self:?}")));
+                if script.is_for_docs_rs() {
+                    return script.embed_nothing(name).map(|()| Vec::new());
+                }
                 let root = work_folder(self.target_dir.as_deref().unwrap_or(script.target_dir()))?;
                 let find = || {
                     let found =
@@ -204,7 +210,11 @@ impl Builder {
             return Ok(self.archs.clone());
         }
         let (archs, note) = archs::default()?;
-        note.map(tell);
+        // One program may build many crates.
+        static TOLD: Once = Once::new();
+        if let Some(note) = note {
+            TOLD.call_once(|| tell(note));
+        }
         Ok(archs)
     }
 
@@ -231,7 +241,7 @@ impl Builder {
                 let compiled = kernels.compile(arch, root)?;
                 drop(lock);
                 inputs.merge(compiled.inputs);
-                let folder = root.join("linked").join(format!("{name}-{identity}.{arch}"));
+                let folder = cached::folder(root, &format!("{name}-{identity}.{arch}"));
                 // LLVM recurses deeply on long functions.
                 let thread = thread::Builder::new().stack_size(256 << 20);
                 let link =

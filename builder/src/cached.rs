@@ -5,10 +5,25 @@ use crate::codegen::Settings;
 use crate::error::{At, Error, Result};
 use crate::progress::status;
 use crate::sysroot::Sysroot;
-use crate::{files, link};
-use std::{fs, io, path::Path};
+use crate::{files, link, seal};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 use wavesmith_object::{Arch, CodeObject};
 use wavesmith_toolchain::Toolchain;
+
+const LINKED: &str = "linked";
+/// What is kept of a link, beside its intermediate files.
+const RESULT: &str = "result";
+
+/// The folder for the link of this name.
+pub(crate) fn folder(root: &Path, name: &str) -> PathBuf {
+    root.join(LINKED).join(name)
+}
+
+/// The sealed part of each link's folder.
+pub(crate) fn all(root: &Path) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(root.join(LINKED)).into_iter().flatten().flatten().map(|it| it.path().join(RESULT))
+}
 
 /// Links and checks a code object, unless `folder` has the one made from the same code.
 pub(crate) fn code_object(
@@ -20,9 +35,10 @@ pub(crate) fn code_object(
 ) -> Result<Built> {
     let toolchain = Toolchain::find()?;
     let sysroot = Sysroot::get(toolchain, arch)?;
-    let (stamp, path) = (folder.join("inputs"), folder.join("checked.hsaco"));
-    let remarks = folder.join("warnings.json");
-    let _lock = files::lock(folder)?;
+    let (_lock, result) = (files::lock(folder)?, folder.join(RESULT));
+    seal::discard_if_damaged(&result)?;
+    let [stamp, path, remarks] =
+        ["inputs", "object", "warnings.json"].map(|name| result.join(name));
     let last = fs::read_to_string(&stamp).unwrap_or_default();
     let cached = || {
         let warnings = serde_json::from_slice(&fs::read(&remarks).at(&remarks)?);
@@ -45,10 +61,12 @@ pub(crate) fn code_object(
         status("Linking", format_args!("{name} for {arch}"));
         let Built { object, warnings } =
             attempts::build(gathered, gather, (arch, settings, folder))?;
+        seal::open(&result)?;
         files::write(&stamp, b"")?;
         files::write(&path, object.bytes())?;
         files::write(&remarks, serde_json::json!(warnings).to_string().as_bytes())?;
     }
     files::write(&stamp, format!("{all_code} {used_code}").as_bytes())?;
+    seal::close(&result)?;
     cached()
 }

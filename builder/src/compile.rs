@@ -4,7 +4,7 @@ use crate::error::{At, Error, Result};
 use crate::package::{KernelCrate, folder_of};
 use crate::sysroot::{Sysroot, codegen_flags, remap, target};
 use crate::workspace::PROFILE;
-use crate::{files, process};
+use crate::{files, process, seal};
 use cargo_metadata::Message;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
@@ -16,6 +16,10 @@ use wavesmith_toolchain::Toolchain;
 
 /// Wavesmith's own crates, whose lines a report skips to reach the user's.
 const LIBRARY_CRATES: [&str; 2] = ["wavesmith-device", "wavesmith-algorithms"];
+
+/// A cargo configuration can change any package's profile, but rustc obeys the last flag.
+const OVER_ANY_PROFILE: [&str; 3] =
+    ["-Cdebug-assertions=off", "-Coverflow-checks=off", "-Cstrip=none"];
 
 /// What rustc needs to compile device code, besides `--target amdgcn-amd-amdhsa` and
 /// `RUSTC_BOOTSTRAP=1`. Builds `core` first if it is not cached.
@@ -77,14 +81,21 @@ impl KernelCrate {
     pub(crate) fn compile(&self, arch: Arch, root: &Path) -> Result<Compiled> {
         let mut flags = device_rustc_flags(arch)?;
         flags.push(self.write_remaps(root)?);
+        flags.extend(OVER_ANY_PROFILE.map(OsString::from));
         let mut cargo = cargo_with(arch, &flags)?;
-        let target_dir = root.join("cargo");
-        cargo.current_dir(self.write_workspace(root)?);
+        let (target_dir, workspace) = (root.join("cargo"), self.write_workspace(root)?);
+        // Cargo reads its configuration, with any vendored sources, from the folder that it runs in.
+        cargo.current_dir(&self.graph.workspace_root).env("CARGO_INCREMENTAL", "0");
         cargo.env("CARGO_TARGET_DIR", &target_dir).env("CARGO_BUILD_BUILD_DIR", &target_dir);
         cargo.args(["rustc", "--quiet", "--lib", "--crate-type=rlib", "--profile", PROFILE]);
+        cargo.arg("--manifest-path").arg(workspace.join("Cargo.toml"));
         cargo.arg("--package").arg(format!("{}@{}", self.package.name, self.package.version));
         cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
+        seal::discard_if_damaged(&target_dir)?;
+        seal::open(&target_dir)?;
         let output = cargo.output().map_err(|cause| process::failure(&cargo, cause))?;
+        seal::close(&target_dir)?;
+        seal::close(&workspace)?;
         if !output.status.success() {
             return Err(Error::Compile { package: self.package.name.to_string(), arch });
         }

@@ -62,12 +62,21 @@ pub(crate) fn dependencies<'a>(graph: &'a Metadata, package: &Package) -> Vec<&'
     ids.map(|id| &graph[id]).collect()
 }
 
+fn workspace_around(folder: &Path) -> Result<Metadata> {
+    let nearest = folder.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
+    graph(&manifest(nearest.unwrap_or(folder))?, &["--no-deps"])
+}
+
+/// Where cargo builds the workspace around `folder`, if there is one.
+pub(crate) fn target_folder(folder: &Path) -> Option<PathBuf> {
+    workspace_around(folder).ok().map(|graph| graph.target_directory.into())
+}
+
 /// The folders of the kernel crates among the members of the workspace around `folder`:
 /// the libraries that depend on `wavesmith-device` and not on the host runtime, or on the reader of
 /// code objects as the simulator does.
 pub fn kernel_crates(folder: &Path) -> Result<Vec<PathBuf>> {
-    let nearest = folder.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
-    let graph = graph(&manifest(nearest.unwrap_or(folder))?, &["--no-deps"])?;
+    let graph = workspace_around(folder)?;
     let is_kernel_crate = |package: &&Package| {
         let uses = |name: &str| {
             let mut dependencies = package.dependencies.iter();

@@ -2,7 +2,7 @@
 
 use crate::error::{At, Error, Result};
 use crate::progress::status;
-use crate::{files, process};
+use crate::{files, process, seal};
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
 use wavesmith_toolchain::Toolchain;
@@ -13,7 +13,7 @@ fn has_core(library: &Path) -> bool {
     library.join("core/src/lib.rs").is_file()
 }
 
-fn conda_prefix() -> Result<PathBuf> {
+pub(crate) fn conda_prefix() -> Result<PathBuf> {
     Ok(files::cache()?.join(format!("rust-src-{}", Toolchain::RELEASE)))
 }
 
@@ -38,6 +38,10 @@ pub fn find_rust_src() -> Result<Option<PathBuf>> {
 
 /// Call with the cache locked.
 pub(crate) fn find_or_install(toolchain: &Toolchain) -> Result<PathBuf> {
+    let prefix = conda_prefix()?;
+    if seal::exists(&prefix) || !has_core(&prefix.join(LIBRARY)) {
+        seal::discard_if_damaged(&prefix)?;
+    }
     let mut failures = String::new();
     let mut installers = ["rustup", "micromamba", "mamba", "conda"].into_iter();
     loop {
@@ -78,5 +82,6 @@ fn with_conda(program: &str) -> Result<()> {
     conda.args(["create", "--yes", "--no-deps", "--override-channels", "--channel", "conda-forge"]);
     conda.arg("--prefix").arg(&created).arg(format!("rust-src={}", Toolchain::RELEASE));
     process::run(&mut conda)?;
+    seal::close(&created)?;
     fs::rename(created, &prefix).at(&prefix)
 }

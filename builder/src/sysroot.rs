@@ -2,7 +2,7 @@
 
 use crate::error::{At, Result};
 use crate::progress::status;
-use crate::{files, process, rust_src};
+use crate::{files, process, rust_src, seal};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
@@ -53,20 +53,26 @@ pub(crate) struct Sysroot {
 }
 
 impl Sysroot {
-    pub(crate) fn get(toolchain: &Toolchain, arch: Arch) -> Result<Self> {
-        let cache = files::cache()?;
+    /// Where it is or will be.
+    pub(crate) fn locate(toolchain: &Toolchain, arch: Arch) -> Result<Self> {
         let digest = files::digest((toolchain.commit(), codegen_flags(arch), BUILTINS));
-        let sysroot = Self { path: cache.join(format!("sysroot-{digest}")), arch };
-        if sysroot.path.is_dir() {
+        Ok(Self { path: files::cache()?.join(format!("core-{digest}")), arch })
+    }
+
+    pub(crate) fn get(toolchain: &Toolchain, arch: Arch) -> Result<Self> {
+        let (cache, sysroot) = (files::cache()?, Self::locate(toolchain, arch)?);
+        if seal::damage(&sysroot.path).is_none() && sysroot.core().is_file() {
             return Ok(sysroot);
         }
         let _lock = files::lock(&cache)?;
+        seal::discard_if_damaged(&sysroot.path)?;
         if !sysroot.path.is_dir() {
             let source = rust_src::find_or_install(toolchain)?;
             status("Compiling", "`core` for the GPU (once per machine, under a minute)");
             let staging = tempfile::tempdir_in(&cache).at(&cache)?;
             let built = Self { path: staging.path().join("sysroot"), arch };
             built.build(toolchain, &source)?;
+            seal::close(&built.path)?;
             fs::rename(&built.path, &sysroot.path).at(&sysroot.path)?;
         }
         Ok(sysroot)

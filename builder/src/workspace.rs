@@ -4,8 +4,8 @@
 //! beside the kernel crate, which may be read-only.
 
 use crate::error::Result;
-use crate::files;
 use crate::package::{KernelCrate, dependencies, folder_of};
+use crate::{files, seal};
 use cargo_metadata::{DependencyKind, Package};
 use serde_json::json;
 use std::collections::BTreeSet;
@@ -21,6 +21,8 @@ impl KernelCrate {
         let lock = fs::read(self.lock_file()).ok();
         let folder =
             root.join(format!("{}-{}", self.package.name, files::digest((&manifest, &lock))));
+        seal::discard_if_damaged(&folder)?;
+        seal::open(&folder)?;
         // Cargo prunes the lock file, so it is copied only into a new folder.
         if let Some(lock) = lock.filter(|_| !folder.join("Cargo.toml").exists()) {
             files::write(&folder.join("Cargo.lock"), &lock)?;
@@ -68,6 +70,10 @@ edition = "2024"
 
 [profile.{PROFILE}]
 inherits = "release"
+opt-level = 3
+debug-assertions = false
+overflow-checks = false
+panic = "abort"
 lto = false
 incremental = false
 strip = false

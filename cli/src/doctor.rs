@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use std::io::Write;
-use std::{fmt, fs::File};
+use std::path::PathBuf;
+use std::{env, fmt, fs::File};
 use wavesmith::{Device, HipRuntime};
 use wavesmith_object::InstalledGpu;
 use wavesmith_toolchain::{Disassembler, Toolchain};
@@ -69,20 +70,52 @@ fn driver_access() -> Finding {
     finding(opened, |_| "readable and writable".into())
 }
 
+fn caches() -> Vec<Finding> {
+    // Without a toolchain there is no knowing which cache is in use, and that is reported already.
+    let Ok(damaged) = wavesmith_builder::damaged_files(&env::current_dir().unwrap_or_default())
+    else {
+        return Vec::new();
+    };
+    if damaged.is_empty() {
+        return vec![Finding::Good("whole".into())];
+    }
+    let problem = |file: &PathBuf| {
+        let remedy = "the next build that needs it makes it again";
+        Finding::Problem(format!("{} is damaged or missing; {remedy}", file.display()))
+    };
+    damaged.iter().map(problem).collect()
+}
+
+fn gpu(gpu: &InstalledGpu, another_is_supported: bool) -> Finding {
+    let InstalledGpu { processor, hardware, .. } = gpu;
+    match gpu.arch() {
+        Ok(arch) if processor == hardware => Finding::Good(arch.to_string()),
+        Ok(arch) => Finding::Good(format!("{hardware}, as {arch} by HSA_OVERRIDE_GFX_VERSION")),
+        Err(_) if another_is_supported => {
+            Finding::Note(format!("{processor} is not supported, and is passed over"))
+        }
+        Err(error) => Finding::Problem(error.to_string()),
+    }
+}
+
 pub(crate) fn run(out: &mut impl Write) -> Result<()> {
     let gpus = InstalledGpu::all();
-    let mut findings =
-        vec![("toolchain", toolchain()), ("rust-src", rust_src()), ("HIP", hip(!gpus.is_empty()))];
-    if gpus.is_empty() {
+    let mut findings = vec![("toolchain", toolchain()), ("rust-src", rust_src())];
+    findings.extend(caches().into_iter().map(|finding| ("caches", finding)));
+    findings.push(("HIP", hip(!gpus.is_empty())));
+    if !gpus.is_empty() {
+        let any_is_supported = gpus.iter().any(|gpu| gpu.arch().is_ok());
+        findings.extend(gpus.iter().map(|it| ("AMD GPU", gpu(it, any_is_supported))));
+        findings.push(("/dev/kfd", driver_access()));
+    } else if InstalledGpu::are_hidden() {
+        let note = "this is WSL2, where only HIP can tell; one needs AMD's Windows driver and ROCm";
+        findings.push(("AMD GPU", Finding::Note(note.into())));
+        findings.push(("/dev/kfd", Finding::Note("not needed on WSL2".into())));
+    } else {
         let note =
             "none; kernels run in the simulator. If there is one, load the `amdgpu` kernel module";
         findings.push(("AMD GPU", Finding::Note(note.into())));
         findings.push(("/dev/kfd", Finding::Note("not needed without an AMD GPU".into())));
-    } else {
-        findings.extend(
-            gpus.iter().map(|gpu| ("AMD GPU", finding(gpu.arch(), |arch| arch.to_string()))),
-        );
-        findings.push(("/dev/kfd", driver_access()));
     }
     findings.push(("device", finding(Device::open(), |device| device.to_string())));
 

@@ -5,9 +5,11 @@ use serde_json::json;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use wavesmith_toolchain::Toolchain;
 
 /// A template is not named as its file is, or `cargo package` would leave it out.
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
+    (".github/workflows/test.yml", include_str!("../templates/workflow.yml")),
     (".gitignore", "/target\n"),
     ("Cargo.toml", include_str!("../templates/host.toml")),
     ("build.rs", include_str!("../templates/build.rs.in")),
@@ -20,14 +22,19 @@ const FILES: [(&str, &str); 6] = [
 const CRATES: [(&str, &str); 3] = [("HOST", "host"), ("BUILDER", "builder"), ("DEVICE", "device")];
 
 /// Names that cargo refuses for a program, or that would clash with a dependency.
-const RESERVED: [&str; 7] = [
+const RESERVED: [&str; 12] = [
     "build",
     "deps",
     "examples",
     "incremental",
     "wavesmith",
     "wavesmith-builder",
+    "wavesmith-codegen",
     "wavesmith-device",
+    "wavesmith-device-macros",
+    "wavesmith-object",
+    "wavesmith-sim",
+    "wavesmith-toolchain",
 ];
 
 #[derive(clap::Args)]
@@ -47,26 +54,36 @@ fn is_checkout(folder: &Path) -> bool {
     CRATES.iter().all(|(_, name)| folder.join(name).join("Cargo.toml").is_file())
 }
 
+/// Makes one pass over the template, so that a value is never taken for a placeholder.
+fn fill(mut template: &str, values: &[(&str, String)]) -> String {
+    let mut filled = String::new();
+    while let Some((before, after)) = template.split_once('@') {
+        let value = values.iter().find_map(|(key, value)| {
+            Some((value.as_str(), after.strip_prefix(key)?.strip_prefix('@')?))
+        });
+        let (text, rest) = value.unwrap_or(("@", after));
+        filled.extend([before, text]);
+        template = rest;
+    }
+    filled + template
+}
+
 impl New {
     pub(crate) fn run(self, out: &mut impl Write) -> Result<()> {
         let (name, folder) = (self.package_name()?, &self.name);
         ensure!(!folder.exists(), "{} exists already; choose another name", folder.display());
         let mut values = vec![
             ("NAME", name.to_owned()),
+            ("RUST", Toolchain::RELEASE.to_owned()),
             ("KERNELS", format!("{}_kernels", name.replace('-', "_"))),
         ];
         for (placeholder, crate_folder) in CRATES {
             values.push((placeholder, self.source(crate_folder)?));
         }
         for (file, template) in FILES {
-            // One pass over the template, so that a value is never taken for a placeholder.
-            let filled = template.split('@').enumerate().map(|(i, piece)| {
-                let value = values.iter().find(|(key, _)| i % 2 == 1 && *key == piece);
-                value.map_or(piece, |(_, value)| value)
-            });
             let path = folder.join(file);
             fs::create_dir_all(path.parent().unwrap_or(folder))
-                .and_then(|()| fs::write(&path, filled.collect::<String>()))
+                .and_then(|()| fs::write(&path, fill(template, &values)))
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
         let folder = folder.display();

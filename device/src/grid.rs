@@ -1,6 +1,6 @@
 //! The whole launch.
 
-use crate::{Dim3, arch, work_item, own_workgroup};
+use crate::{Dim3, arch, own_workgroup, work_item};
 
 /// Its size in workgroups.
 #[inline]
@@ -19,11 +19,6 @@ pub fn size() -> Dim3 {
 #[inline]
 pub fn len() -> usize {
     size().volume()
-}
-
-#[inline]
-pub(crate) fn is_linear() -> bool {
-    arch::grid_dimensions() == 1
 }
 
 /// The calling work-item's share of `0..len`: a grid-stride loop, right for a grid of any size.

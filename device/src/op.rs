@@ -9,9 +9,8 @@
 //! }
 //! ```
 
-use crate::number::{Number, Real};
+use crate::number::{BuiltIn, Number, Real};
 use num_traits::PrimInt;
-pub(crate) use private::BuiltIn;
 
 /// An associative way to combine two values. It need not be commutative.
 ///
@@ -50,20 +49,6 @@ impl<T, F: Fn(T, T) -> T + Copy> Operator<T> for F {
     #[inline]
     fn combine(self, left: T, right: T) -> T {
         self(left, right)
-    }
-}
-
-mod private {
-    use core::marker::PhantomData;
-
-    /// Whether `Owner`'s operations on `T` are commutative and compile to plain arithmetic. Only
-    /// such code can run in lanes that are off, so no other crate can make one or borrow another's.
-    pub struct BuiltIn<Owner, T>(pub(crate) bool, PhantomData<(Owner, T)>);
-
-    impl<Owner, T> BuiltIn<Owner, T> {
-        pub(crate) const fn new(built_in: bool) -> Self {
-            Self(built_in, PhantomData)
-        }
     }
 }
 

@@ -28,5 +28,9 @@ pub fn global_id() -> Dim3 {
 /// Its place in the grid, from 0 to [`grid::len`](crate::grid::len). A workgroup's ranks are consecutive.
 #[inline]
 pub fn global_rank() -> usize {
-    if arch::grid_dimensions() == 1 { global_id().x } else { own_workgroup::rank() * own_workgroup::len() + rank() }
+    if arch::grid_dimensions() == 1 {
+        global_id().x
+    } else {
+        own_workgroup::rank() * own_workgroup::len() + rank()
+    }
 }

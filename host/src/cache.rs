@@ -132,7 +132,8 @@ impl Cache {
         if self.driver.checks_bounds() {
             // A stale pointer must be caught, so only the accounts are kept.
             // SAFETY: the caller's contract, and such a driver has no work pending.
-            let _ = unsafe { self.driver.destroy(Object::Memory(block.address, MemoryKind::Device)) };
+            let _ =
+                unsafe { self.driver.destroy(Object::Memory(block.address, MemoryKind::Device)) };
         }
         let uses = uses.iter().map(|(queue, tick)| (Arc::downgrade(queue), *tick)).collect();
         self.shelves.lock().add(Idle { block, home: Arc::downgrade(home), uses });
@@ -162,9 +163,11 @@ impl Cache {
     /// Frees the oldest blocks if there are too many. Freeing waits for the GPU, so it leaves room
     /// for a quarter more.
     pub(crate) fn shed(&self) {
-        let (mut shelves, most_bytes) = (self.shelves.lock(), self.driver.memory_bytes() / MEMORY_SHARE);
+        let (mut shelves, most_bytes) =
+            (self.shelves.lock(), self.driver.memory_bytes() / MEMORY_SHARE);
         let is_above = |shelves: &Shelves, quarters: u64| {
-            4 * shelves.idle.len() as u64 > quarters * MOST_BLOCKS as u64 || shelves.bytes > most_bytes / 4 * quarters
+            4 * shelves.idle.len() as u64 > quarters * MOST_BLOCKS as u64
+                || shelves.bytes > most_bytes / 4 * quarters
         };
         if !is_above(&shelves, 4) {
             return;

@@ -36,7 +36,8 @@ impl Stream {
     ) -> Result<()> {
         self.order(accesses.clone())?;
         // SAFETY: earlier conflicts are waited for, and later ones will wait for what is noted.
-        let result = commands.iter().try_for_each(|command| unsafe { self.queue().submit(command) });
+        let result =
+            commands.iter().try_for_each(|command| unsafe { self.queue().submit(command) });
         // Even a failure may have queued a part.
         self.note(accesses);
         result

@@ -101,7 +101,8 @@ impl Error {
     }
 
     pub(crate) fn is_for_want_of_memory(&self) -> bool {
-        matches!(self, Self::OutOfMemory { .. }) || matches!(self, Self::Driver(it) if it.lacks_memory)
+        matches!(self, Self::OutOfMemory { .. })
+            || matches!(self, Self::Driver(it) if it.lacks_memory)
     }
 
     /// Whether a kernel went wrong while it ran, as opposed to a call being refused.

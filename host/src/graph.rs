@@ -57,7 +57,11 @@ impl Stream {
         let driver = self.queue().driver();
         // SAFETY: the graph holds all that the commands use, and waits before it is destroyed.
         let native = unsafe {
-            let handle = if commands.is_empty() || is_in_software { None } else { driver.create_graph(&commands)? };
+            let handle = if commands.is_empty() || is_in_software {
+                None
+            } else {
+                driver.create_graph(&commands)?
+            };
             handle.map(|handle| (handle, Owned::new(driver, Object::Graph(handle))))
         };
         Ok((Graph { native, commands, held, stream, replayed: AtomicU64::new(0) }, result))

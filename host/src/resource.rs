@@ -55,7 +55,9 @@ impl Drop for Resource {
         let memory = match self.backing {
             Backing::Cached(block) => {
                 // SAFETY: the block is ours, and nobody is left to queue another use.
-                return unsafe { self.home.device().cache().give(block, self.home.queue(), &pending) };
+                return unsafe {
+                    self.home.device().cache().give(block, self.home.queue(), &pending)
+                };
             }
             Backing::Memory(address, kind) => Some(Object::Memory(address, kind)),
             Backing::None | Backing::Module(_) => None,

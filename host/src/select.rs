@@ -77,7 +77,8 @@ fn simulate(named: Option<Arch>, reason: Option<&str>) -> Result<Device> {
         None => variable("WAVESMITH_ARCH", expected, |list| Arch::parse_list(list).ok())?,
     };
     let is_provisional = listed.is_none();
-    let usual = || [Arch::DEFAULT].iter().chain(Arch::TESTED).copied().chain(Arch::known()).collect();
+    let usual =
+        || [Arch::DEFAULT].iter().chain(Arch::TESTED).copied().chain(Arch::known()).collect();
     let choices = listed.unwrap_or_else(usual).into_iter();
     let arch = choices.min_by_key(|&arch| (arch.is_nvidia(), embedded::crates_without(arch)));
     let arch = arch.unwrap_or(Arch::DEFAULT);
@@ -93,7 +94,11 @@ fn simulator(arch: Arch, is_provisional: bool, is_announced: bool) -> Result<Dev
     use crate::driver::sim::Simulator;
     shared(Identity::Simulator(arch), || {
         let options = crate::sim::options_from_env()?;
-        if is_provisional { Simulator::provisional(arch, options, is_announced) } else { Simulator::open(arch, options) }
+        if is_provisional {
+            Simulator::provisional(arch, options, is_announced)
+        } else {
+            Simulator::open(arch, options)
+        }
     })
 }
 
@@ -157,7 +162,9 @@ fn chosen(most: usize) -> Result<Vec<Device>> {
         Some(Choice::Hip(None)) => return supported_gpus(most),
         Some(Choice::Hip(Some(index))) => Device::hip(index)?,
         Some(Choice::Cuda(index)) => cuda(index)?,
-        Some(Choice::Simulator(arch)) => simulate(arch.as_deref().map(str::parse).transpose()?, None)?,
+        Some(Choice::Simulator(arch)) => {
+            simulate(arch.as_deref().map(str::parse).transpose()?, None)?
+        }
     }])
 }
 

@@ -20,7 +20,7 @@ use crate::{Arch, Device, Result};
 use std::{any::Any, sync::Arc};
 
 pub use crate::driver::sim::Simulation;
-pub use wavesmith_object::{Frame, Limiter, Occupancy};
+pub use wavesmith_object::{Limiter, Occupancy};
 pub use wavesmith_sim::{
     AllocationInfo, Counters, Error, Finding, FindingKind, InstructionCounts, MemoryKind,
     Miscompilation, Options, Origin, Report, Resources, Space, Traffic,

@@ -47,7 +47,8 @@ pub(crate) fn log(mut words: &[u64], dropped: u64, driver: &dyn Driver) -> Strin
         let entry = words.split_off(..header as u32 as usize);
         let Some([_, values @ ..]) = entry else { break };
         let tag = (header >> 32) as u32;
-        output += &print::text(values, kernels.entry(tag).or_insert_with(|| templates(tag, driver)));
+        output +=
+            &print::text(values, kernels.entry(tag).or_insert_with(|| templates(tag, driver)));
     }
     if dropped > 0 {
         output += &format!(

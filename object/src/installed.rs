@@ -84,8 +84,9 @@ mod tests {
 
     #[test]
     fn target_versions_become_processor_names() {
-        let name =
-            |version| hardware(&format!("simd_count 4\ngfx_target_version {version}\nvendor_id 1\n"));
+        let name = |version| {
+            hardware(&format!("simd_count 4\ngfx_target_version {version}\nvendor_id 1\n"))
+        };
         assert_eq!(name(90010).as_deref(), Some("gfx90a"));
         assert_eq!(name(110501).as_deref(), Some("gfx1151"));
         assert_eq!(name(0), None, "a CPU node");

@@ -140,6 +140,12 @@ pub fn pending_work() -> usize {
     unsafe { function::<extern "C" fn() -> usize>("stand_in_pending_work")() }
 }
 
+/// How many times a stream has been made to wait for an event.
+pub fn waits() -> u64 {
+    // SAFETY: this is the stand-in's signature.
+    unsafe { function::<extern "C" fn() -> u64>("stand_in_waits")() }
+}
+
 /// Makes all later launches return after their checks.
 pub fn discard_launches() {
     // SAFETY: this is the stand-in's signature.

@@ -57,7 +57,7 @@ pub trait FilterKernel: Predicate {
 /// A [`Predicate`] that has been compiled into a search.
 #[diagnostic::on_unimplemented(note = "declare it with `wavesmith_algorithms::search!`")]
 pub trait SearchKernel: Predicate {
-    /// Queues the kernel, which calls [`search`](super::search).
+    /// Queues the kernel, which calls [`search_coarse_grained`](super::search_coarse_grained).
     fn launch<L: Launcher>(
         launcher: &L,
         grid: Grid,
@@ -136,7 +136,8 @@ macro_rules! search {
             #[kernel(crate = $crate::__device, workgroup = $crate::select::WORKGROUP)]
             #[allow(non_snake_case)]
             fn $name(x: &[__Element], parameters: Given<__Parameters>, first: &[Atomic<u64>]) {
-                $crate::select::search(x, &first[0], |x| __Predicate::test(x, parameters.0));
+                let test = |x| __Predicate::test(x, parameters.0);
+                $crate::select::search_coarse_grained(x, &first[0], test);
             }
 
             impl $crate::select::SearchKernel for __Predicate {

@@ -117,7 +117,14 @@ fn compact<T: Pod, const RUN: usize>(run: [T; RUN], kept: u32, write: impl Fn(u3
 /// will do; each stops when a match is known before its next tile.
 #[inline]
 pub fn search<T: Element>(x: &[T], first: &Atomic<u64>, test: impl Fn(T) -> bool) {
-    with_shape!(search_tiles::<T>(x, first, test));
+    with_shape!(search_tiles::<T>(x, first, test, |found| first.fetch_min(found, Relaxed)));
+}
+
+/// [`search`], where `first` is in the GPU's own memory, not in pinned or managed memory.
+#[inline]
+pub fn search_coarse_grained<T: Element>(x: &[T], first: &Atomic<u64>, test: impl Fn(T) -> bool) {
+    let lower = |found| first.fetch_min_coarse_grained(found, Relaxed);
+    with_shape!(search_tiles::<T>(x, first, test, lower));
 }
 
 #[inline]
@@ -125,6 +132,7 @@ fn search_tiles<T: Element, const RUN: usize, const ROWS: usize>(
     x: &[T],
     first: &Atomic<u64>,
     test: impl Fn(T) -> bool,
+    lower: impl Fn(u64) -> u64,
 ) {
     for tile in grid::stride_by_workgroup(x.len().div_ceil(tile_len::<T>(Tiling::CURRENT))) {
         let part = Part::<RUN, ROWS>::of(tile, x.len());
@@ -139,7 +147,7 @@ fn search_tiles<T: Element, const RUN: usize, const ROWS: usize>(
             let found = if passing != 0 { index as u32 } else { u32::MAX };
             let found = part.start as u64 + u64::from(wave::whole::reduce(found, op::Min));
             if wave::is_first() {
-                first.fetch_min(found, Relaxed);
+                lower(found);
             }
             return;
         }

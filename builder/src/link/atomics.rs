@@ -94,7 +94,10 @@ fn atomic(call: Instruction<'_>, arch: Arch) -> Option<Value<'_>> {
     // wrong on managed or pinned memory, or on a denormal.
     let is_coarse_grained = operation & COARSE_GRAINED != 0;
     old.set_flag("amdgpu.no.fine.grained.memory", is_coarse_grained);
-    old.set_flag("amdgpu.ignore.denormal.mode", is_coarse_grained && matches!(update, Op::FloatAdd));
+    old.set_flag(
+        "amdgpu.ignore.denormal.mode",
+        is_coarse_grained && matches!(update, Op::FloatAdd),
+    );
     Some(if is_float { builder.reinterpret(old.value(), value.ty()) } else { old.value() })
 }
 

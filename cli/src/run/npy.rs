@@ -16,12 +16,42 @@ pub(super) struct Array {
     pub(super) bytes: Vec<u8>,
 }
 
+/// NumPy's own limits.
+const MOST_HEADER_BYTES: usize = 10_000;
+const MOST_DIMENSIONS: usize = 64;
+/// An array of plain numbers has two.
+const MOST_BRACKETS: usize = 4;
+
+/// The header's parser allocates whatever length is claimed, and takes exponential time on nesting.
+fn check_header(file: &[u8]) -> Result<()> {
+    let (len, rest) = match file.strip_prefix(b"\x93NUMPY") {
+        Some([1, _, a, b, rest @ ..]) => (usize::from(u16::from_le_bytes([*a, *b])), rest),
+        Some([_, _, a, b, c, d, rest @ ..]) => {
+            (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest)
+        }
+        _ => return Ok(()),
+    };
+    ensure!(
+        len <= MOST_HEADER_BYTES,
+        "its header claims {len} bytes, and the limit is {MOST_HEADER_BYTES}; \
+         save it again with `numpy.save`"
+    );
+    let brackets = rest.iter().take(len).filter(|byte| b"([{".contains(byte)).count();
+    ensure!(
+        brackets <= MOST_BRACKETS,
+        "its header opens {brackets} brackets, and the limit is {MOST_BRACKETS}, so its type is \
+         not a plain number; convert it with `astype` or `view`, and save it again"
+    );
+    Ok(())
+}
+
 impl Array {
     pub(super) fn parse(mut file: &[u8]) -> Result<Self> {
         ensure!(
             !file.starts_with(b"PK"),
             "this is a .npz archive; save one array with `numpy.save`"
         );
+        check_header(file)?;
         let header = NpyHeader::from_reader(&mut file)
             .context("not a .npy file; write it with `numpy.save`")?;
         let numbers = match header.dtype() {
@@ -36,6 +66,11 @@ impl Array {
                 header.dtype().descr()
             )
         };
+        let dimensions = header.shape().len();
+        ensure!(
+            dimensions <= MOST_DIMENSIONS,
+            "it has {dimensions} dimensions, and the limit is {MOST_DIMENSIONS}; reshape it"
+        );
         let layout = Layout { element, shape: header.shape().to_vec() };
         let (has, needs) = (file.len(), layout.bytes()?);
         ensure!(

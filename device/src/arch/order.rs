@@ -37,4 +37,3 @@ impl From<(Ordering, Scope)> for Order {
         Self { ordering, scope }
     }
 }
-

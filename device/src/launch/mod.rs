@@ -8,9 +8,9 @@ mod grid;
 mod memory;
 pub(crate) mod parameter;
 
-pub use grid::Grid;
 #[doc(hidden)]
 pub use crate::arch::Held;
+pub use grid::Grid;
 pub use memory::{Memory, MemoryMut, MemoryUse, RawSlice, Region};
 pub use parameter::{Arg, Parameter, ParameterKind};
 

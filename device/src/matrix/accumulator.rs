@@ -1,8 +1,8 @@
 //! What the lanes of a wave do together: multiply, reduce, and turn a result into a factor.
 
 use super::fragment::span;
-use super::{A, Accumulator, B, Fragment, MatrixElement};
 use super::tile;
+use super::{A, Accumulator, B, Fragment, MatrixElement};
 use crate::memory::Slot;
 use crate::number::Number;
 use crate::tuning;

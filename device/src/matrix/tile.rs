@@ -4,8 +4,8 @@
 //! wave's groups of 16 lanes each hold a run of every line. RDNA 3 differs: each group holds a
 //! whole operand, and the two take alternate rows of an accumulator.
 
-use crate::arch::matrix::{self, OPERANDS_HOLD_WHOLE_LINES};
 use super::{MatrixElement, SIZE};
+use crate::arch::matrix::{self, OPERANDS_HOLD_WHOLE_LINES};
 use crate::number::Number;
 use crate::wave::{lane, shuffle, shuffle_xor};
 use crate::{WAVE_SIZE, tuning};

@@ -11,11 +11,11 @@ mod slot;
 mod wide;
 
 pub(crate) use crate::arch::Access;
+pub use crate::arch::{Order, Scope};
 pub(crate) use access::{gather, read, write};
 pub use access::{load_array, load_nontemporal, store_array, store_nontemporal};
 pub use atomic::{Atomic, AtomicFloat, AtomicInteger, AtomicValue};
 pub use core::sync::atomic::Ordering;
-pub use crate::arch::{Order, Scope};
 pub use fence::fence;
 pub use slot::{InGlobal, InLds, Slot};
 pub use wide::{Wide, split_wide, split_wide_mut};

@@ -1,6 +1,7 @@
 //! Wide accesses on a GPU that faults on unaligned ones: they are used where the address allows.
 
-use super::access::{Access, copy_in_pieces, largest_piece};
+use super::Access;
+use super::access::{copy_in_pieces, largest_piece};
 use core::mem::MaybeUninit;
 
 #[repr(C, align(16))]

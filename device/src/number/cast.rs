@@ -133,4 +133,3 @@ targets! {
     bf16 [cast_bf16]
         => |x| bf16::from_f32(x), bf16::from_f32(odd_f32(x)), bf16::from_f32(x.odd_f32());
 }
-

@@ -16,6 +16,7 @@
 //! in software, so a device build swaps in types with the same layout and methods that use the
 //! GPU's instructions. Import them from here, not from `half`.
 
+mod built_in;
 mod cast;
 mod complex;
 mod float;
@@ -30,8 +31,8 @@ pub use float::Float;
 pub use num_complex::Complex;
 pub use packed::f16x2;
 
-use crate::op::BuiltIn;
 use crate::{Element, arch};
+pub(crate) use built_in::BuiltIn;
 use math::Instructions;
 
 /// An integer, float or complex number.

@@ -73,7 +73,9 @@ pub(super) fn scan<const WIDTH: usize, T: Pod, O: Operator<T>>(
         // A narrower scan asks for the lane's number, which the compiler may have simplified in
         // ways that hold only for the active lanes.
         Some(value) if WIDTH >= arch::ROW_SIZE => {
-            let inclusive = arch::inclusive_scan::<WIDTH, T>(value, op.identity(), move |a, b| op.combine(a, b));
+            let inclusive = arch::inclusive_scan::<WIDTH, T>(value, op.identity(), move |a, b| {
+                op.combine(a, b)
+            });
             (unfilled(inclusive), unfilled(words::map(inclusive, arch::previous_lane)))
         }
         _ if active() == LaneMask::ALL => return scan_complete::<WIDTH, T>(value, op),
@@ -101,7 +103,8 @@ fn finish<const WIDTH: usize, T: Pod>(inclusive: T, exclusive: Option<T>, last: 
 
 #[inline]
 fn scan_complete<const WIDTH: usize, T: Pod>(value: T, op: impl Operator<T>) -> Scan<T> {
-    let inclusive = arch::inclusive_scan::<WIDTH, T>(value, op.identity(), move |a, b| op.combine(a, b));
+    let inclusive =
+        arch::inclusive_scan::<WIDTH, T>(value, op.identity(), move |a, b| op.combine(a, b));
     let previous = words::map(inclusive, arch::previous_lane);
     let is_first = lane().is_multiple_of(WIDTH);
     finish::<WIDTH, T>(inclusive, (!is_first).then_some(previous), WIDTH - 1)

@@ -29,7 +29,7 @@ pub use segments::{Segments, segments};
 
 use crate::number::Number;
 use crate::op::{Operator, Scan, Sum};
-use crate::{WAVE_SIZE, arch, words, work_item, own_workgroup};
+use crate::{WAVE_SIZE, arch, own_workgroup, words, work_item};
 use bytemuck::Pod;
 
 const WHOLE: Segments<WAVE_SIZE> = segments();

@@ -159,7 +159,10 @@ impl Stream {
         if !is_valid {
             buffer.clear()?;
         }
-        Resource::vouch(&mut buffer.span.resource, block.contents.filter(|_| is_valid).unwrap_or((kind, bytes)));
+        Resource::vouch(
+            &mut buffer.span.resource,
+            block.contents.filter(|_| is_valid).unwrap_or((kind, bytes)),
+        );
         Ok(buffer)
     }
 

@@ -201,7 +201,8 @@ impl Queue {
         }
         // From the far end, one pass is enough unless queues wait for each other.
         let all = visits.iter().rev().flat_map(|(queue, _, links)| {
-            let inherit = |it: &Link<_>| queue.failures.inherit(&it.failures, it.tick, it.first - 1);
+            let inherit =
+                |it: &Link<_>| queue.failures.inherit(&it.failures, it.tick, it.first - 1);
             links.values().map(inherit)
         });
         while all.clone().filter(|&is_news| is_news).count() > 0 {}
@@ -242,8 +243,11 @@ impl Queue {
     /// Notes that what is submitted from now on follows `tick` of a queue.
     pub(crate) fn follow(&self, other: &Arc<Self>, tick: u64) {
         if self.id != other.id {
-            let (queue, failures, now) = (Arc::downgrade(other), other.failures.clone(), self.tick());
-            self.links.lock().add(other.id, Link { queue, failures, tick, first: now, latest: now });
+            let (queue, failures, now) =
+                (Arc::downgrade(other), other.failures.clone(), self.tick());
+            self.links
+                .lock()
+                .add(other.id, Link { queue, failures, tick, first: now, latest: now });
         }
     }
 

@@ -57,7 +57,8 @@ impl Index {
             Some(class)
         });
         let near = classes.flat_map(|class| {
-            let (at, longest) = (|start| Key { class, start, end: 0, queue: 0 }, u64::MAX >> (63 - class / 2));
+            let (at, longest) =
+                (|start| Key { class, start, end: 0, queue: 0 }, u64::MAX >> (63 - class / 2));
             self.uses.range(at(range.start.saturating_sub(longest))..at(range.end))
         });
         near.filter(|(key, _)| range.start < key.end)
@@ -84,7 +85,8 @@ impl Index {
             groups.entry((key.queue, key.writes())).or_default().push(key);
         }
         for ((_, writes), keys) in groups.into_iter().filter(|it| it.1.len() > EXACT_RANGES) {
-            let (start, end) = keys.iter().fold((u64::MAX, 0), |all, it| (all.0.min(it.start), all.1.max(it.end)));
+            let (start, end) =
+                keys.iter().fold((u64::MAX, 0), |all, it| (all.0.min(it.start), all.1.max(it.end)));
             let removed = keys.iter().filter_map(|key| self.uses.remove(key));
             if let Some(latest) = removed.max_by_key(|(_, tick)| *tick) {
                 self.insert(Key::new(&latest.0, &(start..end), writes), latest);
@@ -111,7 +113,8 @@ impl Uses {
         if writes {
             // Whatever conflicts with these conflicts with this write too, and so will follow them.
             let is_replaced = |(old, (other, at)): &(&Key, &Use)| {
-                let is_earlier = if old.queue == key.queue { *at <= tick } else { queue.follows(other, *at) };
+                let is_earlier =
+                    if old.queue == key.queue { *at <= tick } else { queue.follows(other, *at) };
                 **old != key && key.start <= old.start && old.end <= key.end && is_earlier
             };
             let replaced = index.conflicts(addresses, true).filter(is_replaced);

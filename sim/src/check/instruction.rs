@@ -1,9 +1,9 @@
 //! The checks on each instruction: waits, fences, cache control and reads of inactive lanes.
 
-use crate::code::note::{Bits, Cache, Note};
-use super::waits::InFlight;
 use super::Checker;
+use super::waits::InFlight;
 use crate::FindingKind;
+use crate::code::note::{Bits, Cache, Note};
 use wavesmith_object::{Family, Scope};
 
 impl<'a> Checker<'_, 'a> {

@@ -316,8 +316,12 @@ impl Sanitizer<'_> {
         (space, line): (Space, u64),
         findings: &mut Findings,
     ) {
-        let site =
-            crate::dispatch::Site { group: record.group, wave: record.wave, lane: 0, pc: record.pc };
+        let site = crate::dispatch::Site {
+            group: record.group,
+            wave: record.wave,
+            lane: 0,
+            pc: record.pc,
+        };
         findings.add(false, FindingKind::Uninitialized, site, &|event| {
             event.site = self.site_of(record, byte);
             event.address = Some((space, line * LINE_BYTES + u64::from(byte)));

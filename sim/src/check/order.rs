@@ -5,8 +5,8 @@
 
 use super::Checker;
 use super::clock::{Clock, Tree};
-use crate::code::note::Model;
 use crate::Space;
+use crate::code::note::Model;
 use std::collections::HashMap;
 use std::sync::{PoisonError, RwLock};
 use wavesmith_object::Scope;

@@ -108,7 +108,7 @@ fn decode(
     context: &mut Context,
 ) -> Decoded<Action> {
     let action = if let Ok(dual) = <&[_; 2]>::try_from(&*statements) {
-        Action::Compute(isa::decode_dual(dual)?)
+        Action::Compute(isa::decode_dual(dual, context)?)
     } else if let Some(action) = control::decode(&mut statements[0], next, base)? {
         action
     } else if let Some(action) = memory::decode(&mut statements[0], context)? {

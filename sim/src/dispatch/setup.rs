@@ -43,7 +43,11 @@ pub(crate) fn position(index: u32, [x, y, _]: [u32; 3]) -> [u32; 3] {
 
 impl<'a> Dispatch<'a> {
     /// Checks that a launch suits its kernel, and sets it up.
-    pub(crate) fn new(module: &'a Module, launch: &Launch<'_>, options: &'a Options) -> Result<Self> {
+    pub(crate) fn new(
+        module: &'a Module,
+        launch: &Launch<'_>,
+        options: &'a Options,
+    ) -> Result<Self> {
         let (program, kernel) = (&module.program, module.object().kernel(launch.kernel)?);
         launch.validate(kernel, module.object().arch()).map_err(Error::InvalidLaunch)?;
         let (descriptor, name) = (&kernel.descriptor, &kernel.name);

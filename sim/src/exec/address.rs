@@ -1,7 +1,7 @@
 //! Works out each lane's address, and which space it is in.
 
-use crate::dispatch::{SCRATCH_BUFFER};
 use crate::code::Address;
+use crate::dispatch::SCRATCH_BUFFER;
 use crate::isa::registers::{Registers, lanes};
 use crate::isa::syntax::{LDS_APERTURE, SCRATCH_APERTURE};
 use wavesmith_object::Family;

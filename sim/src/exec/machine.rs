@@ -1,6 +1,5 @@
 //! The loop that runs one wave for one turn.
 
-use crate::dispatch::{Allocations, Dispatch, Event, Site, Step};
 use super::sandbox::Sandbox;
 use super::segment::Buffers;
 use super::tally::Tally;
@@ -10,6 +9,7 @@ use crate::FindingKind;
 use crate::check::Checker;
 use crate::code::note::Note;
 use crate::code::{Action, Condition};
+use crate::dispatch::{Allocations, Dispatch, Event, Site, Step};
 use crate::isa::registers::SCC;
 use crate::isa::vector::VectorOp;
 use crate::isa::{Compute, Hazard};

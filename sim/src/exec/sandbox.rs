@@ -1,7 +1,7 @@
 //! Global memory as a rehearsal sees it: the real thing, under the rehearsal's own writes.
 
-use crate::dispatch::{Run};
 use crate::MemoryKind;
+use crate::dispatch::Run;
 use crate::memory::{Allocation, Overlay};
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,9 +1,9 @@
 //! Hands a launch's workgroups to its workers, and gathers what they did.
 
-use crate::dispatch::{Dispatch, Event};
 use super::sandbox::Sandbox;
 use super::worker::Worker;
 use crate::check::{Findings, Sanitizer};
+use crate::dispatch::{Dispatch, Event};
 use crate::error::{Error, Result};
 use crate::{Counters, Finding, Report, Resources};
 use std::cell::LazyCell;

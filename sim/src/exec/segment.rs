@@ -1,11 +1,11 @@
 //! Runs loads, stores and atomics against global memory, LDS and scratch.
 
-use crate::dispatch::{Access, Run, Step, is_allocated, stray};
 use super::address::{Buffer, Routes};
 use super::machine::Machine;
 use super::tally::{bank_conflicts, traffic};
 use super::transfer::Staging;
 use crate::code::{Address, Effect, Extension, MemoryOp, ScalarLoad};
+use crate::dispatch::{Access, Run, Step, is_allocated, stray};
 use crate::isa::atomic::Atomic;
 use crate::isa::registers::{Registers, lanes};
 use crate::{FindingKind, Space};

@@ -1,7 +1,7 @@
 //! A worker's counts, and the models behind those of memory traffic.
 
-use crate::dispatch::{Access};
 use crate::code::Class;
+use crate::dispatch::Access;
 use crate::isa::registers::lanes;
 use crate::{Counters, InstructionCounts, Traffic};
 

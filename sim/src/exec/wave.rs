@@ -1,8 +1,8 @@
 //! One wave's state between its turns.
 
-use crate::dispatch::{Dispatch, Site};
 use super::scratch::Scratch;
 use crate::code::Function;
+use crate::dispatch::{Dispatch, Site};
 use crate::isa::registers::Registers;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

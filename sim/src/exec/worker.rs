@@ -3,7 +3,6 @@
 //! A worker runs one workgroup at a time, and takes on more only while those it has are waiting
 //! for others. When shuffling, it fills the residency and picks among them at random.
 
-use crate::dispatch::{Dispatch, Step};
 use super::machine::{Local, Machine, Turn};
 use super::sandbox::Sandbox;
 use super::scheduler::Scheduler;
@@ -12,6 +11,7 @@ use super::wave::Status;
 use super::workgroup::Workgroup;
 use crate::FindingKind;
 use crate::check::{Checker, Findings, Sanitizer};
+use crate::dispatch::{Dispatch, Step};
 
 /// The instructions that a wave runs before the next has a turn.
 const TURN_INSTRUCTIONS: u64 = 4096;

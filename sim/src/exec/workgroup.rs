@@ -1,8 +1,8 @@
 //! A resident workgroup: its waves, its LDS and its barrier.
 
-use crate::dispatch::{Dispatch, position};
 use super::wave::{Status, Wave};
 use crate::check::GroupChecks;
+use crate::dispatch::{Dispatch, position};
 use crate::memory::GARBAGE;
 
 pub(super) struct Workgroup<'a> {

@@ -33,7 +33,9 @@ pub(super) fn literal(module: &Module, kernel: &str, count: usize) -> Verifiable
     let build = || {
         let object = bitcode(module)?.literal(kernel, count);
         let object = object.map_err(|cause| unverifiable(kernel, cause))?;
-        Module::load(&object).map(Arc::new).map_err(|cause| unverifiable(kernel, cause))
+        Module::load(&object, module.program.inexact_products)
+            .map(Arc::new)
+            .map_err(|cause| unverifiable(kernel, cause))
     };
     let mut built = module.literals.lock().unwrap_or_else(PoisonError::into_inner);
     built.entry((kernel.into(), count)).or_insert_with(build).clone()

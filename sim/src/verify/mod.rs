@@ -11,8 +11,8 @@ mod search;
 mod trial;
 mod values;
 
-use crate::error::{Error, Result};
 use crate::dispatch::Dispatch;
+use crate::error::{Error, Result};
 use crate::exec;
 use crate::{Launch, Module, Report};
 use record::Record;

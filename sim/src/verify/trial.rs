@@ -30,8 +30,7 @@ impl Trial<'_> {
         let (Plan { budget, shuffle, checks }, name) = (plan, self.launch.kernel);
         let residency = Some(self.options.most_resident());
         let options = Options { budget, shuffle, checks, residency, ..self.options.clone() };
-        let kernel = build.object().kernel(name).map_err(|cause| unverifiable(name, cause))?;
-        let dispatch = Dispatch::new(&build.program, kernel, self.launch, &options)
+        let dispatch = Dispatch::new(build, self.launch, &options)
             .map_err(|cause| unverifiable(name, cause))?;
         let Rehearsal { sandbox, instructions, fault } =
             exec::rehearse(&dispatch, Sandbox::new(self.aliases(build), shuffle));

@@ -38,3 +38,9 @@ extern "C" fn stand_in_pending_work() -> usize {
 extern "C" fn stand_in_discard_launches() {
     runtime().discard_launches = true;
 }
+
+/// How many times a stream has been made to wait for an event.
+#[unsafe(no_mangle)]
+extern "C" fn stand_in_waits() -> u64 {
+    runtime().waits
+}

@@ -36,7 +36,9 @@ extern "C" fn hipGraphInstantiate(
     _log_bytes: usize,
 ) -> Code {
     call("hipGraphInstantiate", |hip| {
-        let copy = hip.graphs.get(&graph).ok_or(INVALID_VALUE)?[..].into();
+        let steps = hip.graphs.get(&graph).ok_or(INVALID_VALUE)?;
+        let lost = usize::from(std::env::var_os("HIP_STAND_IN_BROKEN_GRAPHS").is_some());
+        let copy = steps[..steps.len().saturating_sub(lost)].into();
         *executable = hip.new_handle();
         hip.graphs.insert(*executable, copy);
         Ok(())

@@ -5,7 +5,8 @@
 //! no declaration with the binding that it tests.
 //!
 //! `HIP_STAND_IN_VERSION` is the release to imitate, as `hipRuntimeGetVersion` gives it, and
-//! `HIP_STAND_IN_GPUS` lists the devices' targets, separated by commas.
+//! `HIP_STAND_IN_GPUS` lists the devices' targets, separated by commas. `HIP_STAND_IN_MEMORY` is
+//! each one's bytes. With `HIP_STAND_IN_BROKEN_GRAPHS` set, a graph's last step is lost.
 #![allow(non_snake_case)]
 
 mod code;
@@ -14,6 +15,7 @@ mod devices;
 mod graphs;
 mod memory;
 mod modules;
+mod pools;
 mod runtime;
 mod streams;
 mod work;

@@ -7,7 +7,12 @@ use std::{ptr, slice};
 use wavesmith_sim::MemoryKind;
 
 impl Runtime {
-    fn allocate(&mut self, out: &mut u64, bytes: u64, allocation: Allocation) -> Result<(), Code> {
+    pub(crate) fn allocate(
+        &mut self,
+        out: &mut u64,
+        bytes: u64,
+        allocation: Allocation,
+    ) -> Result<(), Code> {
         *out = 0;
         if bytes > 0 {
             let gpu = &self.devices[allocation.device].gpu;
@@ -29,7 +34,7 @@ impl Runtime {
             if pinned != (kind == MemoryKind::Pinned) {
                 abort("pinned memory is freed by hipHostFree, and nothing else is");
             }
-            if !pooled || self.release < Release::Seven {
+            if pooled.is_none() || self.release < Release::Seven {
                 self.finish_device(device);
             }
             self.devices[device].gpu.free(address).unwrap_or_else(|error| abort(error));
@@ -43,7 +48,7 @@ impl Runtime {
 }
 
 fn plain(kind: MemoryKind) -> Allocation {
-    Allocation { device: CURRENT_DEVICE.get(), kind, pooled: false }
+    Allocation { device: CURRENT_DEVICE.get(), kind, pooled: None }
 }
 
 #[unsafe(no_mangle)]
@@ -74,18 +79,6 @@ extern "C" fn hipMallocManaged(out: &mut u64, bytes: u64, flags: u32) -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn hipMallocAsync(out: &mut u64, bytes: u64, stream: Handle) -> Code {
-    call("hipMallocAsync", |hip| {
-        // HIP 5 would go ahead, but declares memory pools unsupported.
-        require(hip.release > Release::Five, NOT_SUPPORTED)?;
-        let device = hip.stream(stream)?.device;
-        hip.allocate(out, bytes, Allocation { device, kind: MemoryKind::Device, pooled: true })?;
-        // Until the stream gets here, the pool's previous tenant may still write it.
-        hip.queue(stream, Work::Fill { to: *out, pattern: vec![0xdb], count: bytes })
-    })
-}
-
-#[unsafe(no_mangle)]
 extern "C" fn hipFree(address: u64) -> Code {
     call("hipFree", |hip| hip.free(address, false))
 }
@@ -93,16 +86,6 @@ extern "C" fn hipFree(address: u64) -> Code {
 #[unsafe(no_mangle)]
 extern "C" fn hipHostFree(address: u64) -> Code {
     call("hipHostFree", |hip| hip.free(address, true))
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn hipFreeAsync(address: u64, stream: Handle) -> Code {
-    call("hipFreeAsync", |hip| {
-        require(address != 0, INVALID_VALUE)?;
-        hip.queue(stream, Work::Free(address))?;
-        hip.take_allocation(address);
-        Ok(())
-    })
 }
 
 /// Only between memory that HIP knows: for other memory, releases differ in whether they block.

@@ -82,6 +82,7 @@ unsafe extern "C" fn hipModuleLoadData(out: &mut Handle, image: &[u8; 64]) -> Co
         let too_new = object.version() > 5
             || object.kernels().iter().any(|kernel| uses(kernel, "hidden_dynamic_lds_size"));
         require(hip.release > Release::Five || !too_new, NO_BINARY_FOR_GPU)?;
+        require(!object.arch().is_generic() || hip.version >= 60_400_000, NO_BINARY_FOR_GPU)?;
         let loaded = hip.current().gpu.load(&object).map_err(|_| NO_BINARY_FOR_GPU)?;
         *out = hip.new_handle();
         let module = Module { device: CURRENT_DEVICE.get(), loaded, image: address };

@@ -2,6 +2,7 @@
 
 use crate::code::*;
 use crate::modules::{Function, Module};
+use crate::pools::Freed;
 use crate::streams::Event;
 use crate::work::{Stream, Work};
 use std::cell::Cell;
@@ -34,7 +35,8 @@ pub(crate) struct Device {
 pub(crate) struct Allocation {
     pub(crate) device: usize,
     pub(crate) kind: MemoryKind,
-    pub(crate) pooled: bool,
+    /// Its size, if it is from a pool.
+    pub(crate) pooled: Option<u64>,
 }
 
 pub(crate) struct Runtime {
@@ -42,6 +44,7 @@ pub(crate) struct Runtime {
     pub(crate) release: Release,
     pub(crate) devices: Vec<Device>,
     pub(crate) allocations: HashMap<u64, Allocation>,
+    pub(crate) freed: Vec<Freed>,
     /// Device `n`'s null stream is stream `n`. A destroyed stream stays while it has work.
     pub(crate) streams: BTreeMap<Handle, Stream>,
     pub(crate) events: HashMap<Handle, Event>,
@@ -52,6 +55,7 @@ pub(crate) struct Runtime {
     /// From HIP 7 on, the fault that every later call returns.
     pub(crate) sticky: Option<Code>,
     pub(crate) calls: u64,
+    pub(crate) waits: u64,
     /// The number of the call that is to fail, and its code.
     pub(crate) injection: Option<(u64, Code)>,
     pub(crate) injected: &'static str,
@@ -63,9 +67,17 @@ impl Runtime {
     fn from_env() -> Self {
         let setting = |name| env::var(name).unwrap_or_else(|_| abort(format!("{name} is not set")));
         let version = setting("HIP_STAND_IN_VERSION").parse().unwrap_or_else(|error| abort(error));
+        let memory = env::var("HIP_STAND_IN_MEMORY").map_or(Ok(256 << 20), |it| it.parse());
+        let memory = memory.unwrap_or_else(|error| abort(error));
+        let overriding = env::var("HSA_OVERRIDE_GFX_VERSION").ok().map(|version| {
+            let digits = |number: &str| number.parse().unwrap_or_else(|error| abort(error));
+            let numbers: Vec<u32> = version.split('.').map(digits).collect();
+            format!("gfx{}{:x}{:x}", numbers[0], numbers[1], numbers[2])
+        });
         let device = |target: &str| {
+            let target = overriding.as_deref().unwrap_or(target);
             let mut options = Options::default();
-            options.memory_bytes = 256 << 20;
+            (options.memory_bytes, options.inexact_products) = (memory, true);
             let gpu = Gpu::new(target.parse().unwrap_or(Arch::DEFAULT), options);
             Device { target: target.to_owned(), gpu: gpu.unwrap_or_else(|error| abort(error)) }
         };
@@ -81,12 +93,14 @@ impl Runtime {
             streams: (0..devices.len()).map(|device| (device, Stream::new(device))).collect(),
             devices,
             allocations: HashMap::new(),
+            freed: Vec::new(),
             events: HashMap::new(),
             modules: HashMap::new(),
             functions: HashMap::new(),
             graphs: HashMap::new(),
             sticky: None,
             calls: 0,
+            waits: 0,
             injection: None,
             injected: "",
             discard_launches: false,

@@ -48,7 +48,10 @@ extern "C" fn hipStreamWaitEvent(stream: Handle, event: Handle, flags: u32) -> C
     call("hipStreamWaitEvent", |hip| {
         require(flags == 0, INVALID_VALUE)?;
         let point = hip.events.get(&event).ok_or(INVALID_HANDLE)?.point;
-        point.map_or(Ok(()), |point| hip.queue(stream, Work::Wait(point)))
+        let Some(point) = point else { return Ok(()) };
+        hip.waits += 1;
+        hip.share_freed_blocks(point.stream, stream);
+        hip.queue(stream, Work::Wait(point))
     })
 }
 

@@ -15,7 +15,6 @@ pub(crate) enum Work {
     Stamp(Arc<OnceLock<Instant>>),
     Wait(Point),
     Graph(Arc<[Work]>),
-    Free(u64),
 }
 
 impl Work {
@@ -31,7 +30,7 @@ impl Work {
 /// The moment when a stream has run that much work.
 #[derive(Clone, Copy)]
 pub(crate) struct Point {
-    stream: Handle,
+    pub(crate) stream: Handle,
     count: usize,
 }
 
@@ -40,12 +39,21 @@ pub(crate) struct Stream {
     pub(crate) pending: VecDeque<Work>,
     pub(crate) capture: Option<Vec<Work>>,
     pub(crate) destroyed: bool,
+    /// What a fault of the runtime does behind the next work that is queued.
+    pub(crate) after_next: Option<Work>,
     done: usize,
 }
 
 impl Stream {
     pub(crate) fn new(device: usize) -> Self {
-        Self { device, pending: VecDeque::new(), capture: None, destroyed: false, done: 0 }
+        Self {
+            device,
+            pending: VecDeque::new(),
+            capture: None,
+            destroyed: false,
+            after_next: None,
+            done: 0,
+        }
     }
 }
 
@@ -63,7 +71,7 @@ impl Runtime {
         let stream = self.stream(stream)?;
         match &mut stream.capture {
             Some(captured) => captured.push(work),
-            None => stream.pending.push_back(work),
+            None => stream.pending.extend([work].into_iter().chain(stream.after_next.take())),
         }
         Ok(())
     }
@@ -77,12 +85,20 @@ impl Runtime {
 
     /// Runs the work before `point`, and of other streams only what that waits for.
     pub(crate) fn run_to(&mut self, point: Point) {
-        while let Some(stream) =
-            self.streams.get_mut(&point.stream).filter(|it| it.done < point.count)
-        {
+        // A chain of waits can be as long as there are streams.
+        let mut goals = vec![point];
+        while let Some(&goal) = goals.last() {
+            let Some(stream) = self.streams.get_mut(&goal.stream).filter(|it| it.done < goal.count)
+            else {
+                goals.pop();
+                continue;
+            };
             let (device, work) = (stream.device, stream.pending.pop_front());
             stream.done += 1;
-            work.inspect(|work| self.run(device, work));
+            match work {
+                Some(Work::Wait(earlier)) => goals.push(earlier),
+                work => work.iter().for_each(|work| self.run(device, work)),
+            }
         }
     }
 
@@ -102,7 +118,6 @@ impl Runtime {
             Work::Copy { to, from, bytes } => gpu.copy(*to, *from, *bytes),
             Work::Fill { to, pattern, count } => gpu.fill(*to, pattern, *count),
             Work::Launch(launch) => launch.run(self),
-            Work::Free(address) => gpu.free(*address),
             Work::Stamp(time) => time.set(Instant::now()).or(Ok(())),
             Work::Wait(point) => return self.run_to(*point),
             Work::Graph(graph) => return graph.iter().for_each(|work| self.run(device, work)),

@@ -3,6 +3,7 @@
 //! Memory bounds their speed, so each chooses among several operations at run time.
 
 #![no_std]
+#![doc(hidden)]
 
 use core::marker::PhantomData;
 use wavesmith_algorithms::map::{Batch, Map};

@@ -3,6 +3,7 @@
 //! There is one cast for each pair of sizes, which is told at run time what the bits mean.
 
 #![no_std]
+#![doc(hidden)]
 
 use core::marker::PhantomData;
 use wavesmith_algorithms::map::{Batch, Map};

@@ -1,6 +1,7 @@
 //! Histograms.
 
 #![no_std]
+#![doc(hidden)]
 
 use wavesmith_algorithms::histogram::{self, Bins};
 use wavesmith_device::prelude::*;

@@ -1,6 +1,7 @@
 //! The maths kernels of `wavesmith-array`. Each chooses its function at run time.
 
 #![no_std]
+#![doc(hidden)]
 
 use core::marker::PhantomData;
 use wavesmith_algorithms::map::{Batch, Map};

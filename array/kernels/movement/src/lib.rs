@@ -1,6 +1,7 @@
 //! The kernels of `wavesmith-array` that only move data. Types of one size share them.
 
 #![no_std]
+#![doc(hidden)]
 
 use core::marker::PhantomData;
 use wavesmith_algorithms::map::{Batch, Map};

@@ -1,6 +1,7 @@
 //! Matrix multiply. Unsigned integers use the signed kernels.
 
 #![no_std]
+#![doc(hidden)]
 
 use wavesmith_algorithms::multiply::{self, Multiplied, Product};
 use wavesmith_device::prelude::*;

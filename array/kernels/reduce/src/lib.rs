@@ -1,6 +1,7 @@
 //! The reduction kernels of `wavesmith-array`.
 
 #![no_std]
+#![doc(hidden)]
 
 use bytemuck::Zeroable;
 use core::marker::PhantomData;

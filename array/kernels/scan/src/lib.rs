@@ -1,6 +1,7 @@
 //! Running sums. Signed integers use the unsigned kernels.
 
 #![no_std]
+#![doc(hidden)]
 
 use wavesmith_algorithms::scan;
 use wavesmith_device::prelude::*;

@@ -1,6 +1,7 @@
 //! Radix sort, for keys of each size, alone or with values of each size.
 
 #![no_std]
+#![doc(hidden)]
 
 use wavesmith_algorithms::sort::{self, Bits, KeyOrder, Pass};
 use wavesmith_device::prelude::*;

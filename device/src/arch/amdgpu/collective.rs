@@ -59,7 +59,11 @@ pub(crate) fn reduce_commutative<const WIDTH: usize, T: Pod>(
 
 /// `combine` sees only neighbouring runs of values, in order, or the identity.
 #[inline]
-pub(crate) fn inclusive_scan<const WIDTH: usize, T: Pod>(mut value: T, identity: Option<T>, combine: impl Fn(T, T) -> T) -> T {
+pub(crate) fn inclusive_scan<const WIDTH: usize, T: Pod>(
+    mut value: T,
+    identity: Option<T>,
+    combine: impl Fn(T, T) -> T,
+) -> T {
     let (lane, identity) = (lane_id() as usize, identity.filter(|_| WIDTH >= ROW_SIZE));
     let mut step = |reach: usize, has_source: bool, exchange: fn(u32, u32) -> u32| {
         if reach < WIDTH {

@@ -48,5 +48,9 @@ pub(crate) fn dot_2(a: [f16; 2], b: [f16; 2], c: f32) -> f32 {
         #[link_name = "wavesmith.f16x2.dot"]
         safe fn dot_2_bits(a: u32, b: u32, c: f32) -> f32;
     }
-    if cfg!(wavesmith_dot_products = "true") { dot_2_bits(cast(a), cast(b), c) } else { plain_dot_2(a, b, c) }
+    if cfg!(wavesmith_dot_products = "true") {
+        dot_2_bits(cast(a), cast(b), c)
+    } else {
+        plain_dot_2(a, b, c)
+    }
 }

@@ -2,10 +2,10 @@
 
 use super::link;
 use crate::arch::Scope;
-use core::sync::atomic::Ordering;
 use crate::arch::dpp::{Encoding, Needs};
 use crate::{WAVE_SIZE, arch};
 use core::arch::amdgpu as raw;
+use core::sync::atomic::Ordering;
 
 /// One bit for each lane.
 #[cfg(wavesmith_wave = "32")]
@@ -109,7 +109,9 @@ pub(crate) fn read_dpp<C: Encoding>(word: u32, fallback: u32) -> u32 {
     let lacking = match C::NEEDS {
         Needs::Gfx9 if !IS_GFX9 => "this DPP control exists only on CDNA (gfx9); use a shuffle",
         Needs::Rdna if IS_GFX9 => "this DPP control exists only on RDNA (gfx10 on); use a shuffle",
-        Needs::NewerThanCdna1 if cfg!(any(wavesmith_family = "vega", wavesmith_family = "cdna1")) => {
+        Needs::NewerThanCdna1
+            if cfg!(any(wavesmith_family = "vega", wavesmith_family = "cdna1")) =>
+        {
             "gfx906, gfx90c and gfx908 lack the DPP control `RowShare`; use a shuffle"
         }
         _ => return update_dpp(fallback, word, C::CONTROL, C::ROWS, C::BANKS, false),

@@ -1,7 +1,7 @@
 //! MFMA and WMMA instructions, on fragments laid out as in `matrix::tile`.
 
-use super::link::link_ir;
 use super::lanes::{lane_id, shuffle};
+use super::link::link_ir;
 use crate::arch::Format;
 use crate::words;
 use bytemuck::Pod;

@@ -300,7 +300,12 @@ macro_rules! half_type {
             Div div, DivAssign div_assign;
             Rem rem, RemAssign rem_assign;
         }
-        conversions!($type => f32: to_f32, $type => f64: to_f64, i8 => $type: cast, u8 => $type: cast);
+        conversions! {
+            $type => f32: $type::to_f32,
+            $type => f64: $type::to_f64,
+            i8 => $type: |value| $type::from_f32(f32::from(value)),
+            u8 => $type: |value| $type::from_f32(f32::from(value))
+        }
         delegate!($type: Debug, Display, LowerExp, UpperExp);
         fold!($type: Sum sum, Product product);
     };
@@ -330,11 +335,11 @@ macro_rules! comparisons {
 }
 
 macro_rules! conversions {
-    ($($from:ty => $to:ty: $method:ident),*) => {$(
+    ($($from:ty => $to:ty: $convert:expr),*) => {$(
         impl From<$from> for $to {
             #[inline]
             fn from(value: $from) -> Self {
-                value.$method()
+                $convert(value)
             }
         }
     )*};

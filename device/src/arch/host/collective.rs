@@ -1,8 +1,8 @@
 //! Stand-ins for the primitives of waves and memory.
 
 use super::not_on_a_gpu;
-use crate::arch::{Access, Grain, Operation, Order};
 use crate::arch::dpp::Encoding;
+use crate::arch::{Access, Grain, Operation, Order};
 
 pub(crate) type Mask = u64;
 pub(crate) const HAS_WHOLE_WAVE_MODE: bool = false;
@@ -36,7 +36,11 @@ pub(crate) fn reduce_commutative<const WIDTH: usize, T>(_: T, _: impl Fn(T, T) -
     not_on_a_gpu()
 }
 
-pub(crate) fn inclusive_scan<const WIDTH: usize, T>(_: T, _: Option<T>, _: impl Fn(T, T) -> T) -> T {
+pub(crate) fn inclusive_scan<const WIDTH: usize, T>(
+    _: T,
+    _: Option<T>,
+    _: impl Fn(T, T) -> T,
+) -> T {
     not_on_a_gpu()
 }
 

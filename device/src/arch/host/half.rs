@@ -15,4 +15,3 @@ pub(crate) fn fma(a: f16, b: f16, c: f16) -> f16 {
 pub(crate) fn fma_2(a: [f16; 2], b: [f16; 2], c: [f16; 2]) -> [f16; 2] {
     [0, 1].map(|i| fma(a[i], b[i], c[i]))
 }
-

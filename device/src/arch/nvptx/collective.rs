@@ -34,7 +34,11 @@ pub(crate) fn reduce_commutative<const WIDTH: usize, T: Pod>(
 
 /// `combine` sees only neighbouring runs of values, in order.
 #[inline]
-pub(crate) fn inclusive_scan<const WIDTH: usize, T: Pod>(mut value: T, _identity: Option<T>, combine: impl Fn(T, T) -> T) -> T {
+pub(crate) fn inclusive_scan<const WIDTH: usize, T: Pod>(
+    mut value: T,
+    _identity: Option<T>,
+    combine: impl Fn(T, T) -> T,
+) -> T {
     for step in 0..WIDTH.ilog2() {
         super::link::unroll(0);
         let before = words::map(value, |word| shuffle_up(Mask::MAX, word, 1 << step, 0));

@@ -23,9 +23,9 @@ mod plain_loads;
 
 use super::gpu::link;
 
+pub(crate) use super::plain_dot_2 as dot_2;
 pub(crate) use calls::call_raw;
 pub(crate) use collective::*;
-pub(crate) use super::plain_dot_2 as dot_2;
 pub(crate) use float::approximate;
 pub(crate) use lanes::*;
 pub(crate) use plain_loads::*;

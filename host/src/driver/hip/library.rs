@@ -104,7 +104,8 @@ impl Runtime {
             let mut number = 0;
             file.get::<sys::hipRuntimeGetVersion>(b"hipRuntimeGetVersion")?(&mut number);
             let version @ [major, minor, _] =
-                [number / 10_000_000, number / 100_000 % 100, number % 100_000].map(c_int::unsigned_abs);
+                [number / 10_000_000, number / 100_000 % 100, number % 100_000]
+                    .map(c_int::unsigned_abs);
             // A release that cannot tell its version without a GPU gets to explain that itself.
             if number != 0 {
                 refuse_if_old([major, minor])?;
@@ -114,7 +115,8 @@ impl Runtime {
             let (get_properties, layout) = (layouts.iter())
                 .find_map(|layout| Some((*file.get(layout.symbol.as_bytes()).ok()?, layout)))
                 .ok_or(format!("it lacks {}", PROPERTY_LAYOUTS[0].symbol))?;
-            let (functions, explain) = (Functions::resolve(&file)?, |call, code| (call, super::call::remedy(code)));
+            let (functions, explain) =
+                (Functions::resolve(&file)?, |call, code| (call, super::call::remedy(code)));
             std::mem::forget(file);
             let library = Library { functions, explain, version: [major, minor] };
             Ok(Self { library, get_properties, layout, path: path.into(), version })

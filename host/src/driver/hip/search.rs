@@ -9,7 +9,8 @@ use std::{env, fs};
 const NAME: &str = "libamdhip64";
 /// The names to leave to the loader, which alone knows the program's own search path.
 const MAJOR_VERSIONS: std::ops::RangeInclusive<u32> = 5..=12;
-const SYSTEM_FOLDERS: [&str; 4] = ["/usr/local/lib", "/usr/lib64", "/usr/lib", "/usr/lib/*-linux-gnu"];
+const SYSTEM_FOLDERS: [&str; 4] =
+    ["/usr/local/lib", "/usr/lib64", "/usr/lib", "/usr/lib/*-linux-gnu"];
 /// Under a Python installation or environment: AMD's wheels, and PyTorch's.
 const PYTHON_FOLDERS: [&str; 2] =
     ["lib*/python3*/*-packages/_rocm_sdk_core/lib", "lib*/python3*/*-packages/torch/lib"];
@@ -29,7 +30,9 @@ pub(super) fn candidates() -> Vec<PathBuf> {
     }
     // Pointers and streams can be shared only with code that uses the same copy of HIP.
     let mut found = named_in("/proc/self/maps", b'\n');
-    found.extend(newest_first(variable("ROCM_PATH").iter().flat_map(|root| within(root, "lib*")).collect()));
+    found.extend(newest_first(
+        variable("ROCM_PATH").iter().flat_map(|root| within(root, "lib*")).collect(),
+    ));
     found.extend(newest_first(elsewhere(Path::new("/"))));
     let mut seen = std::collections::HashSet::new();
     found.retain(|path| seen.insert(fs::canonicalize(path).unwrap_or(path.clone())));
@@ -50,13 +53,16 @@ fn elsewhere(root: &Path) -> Vec<PathBuf> {
     found.extend(named_in(root.join("etc/ld.so.cache"), 0));
     found.extend(SYSTEM_FOLDERS.iter().flat_map(|folder| within(root, &folder[1..])));
 
-    let mut pythons = Vec::from_iter(["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable));
+    let mut pythons =
+        Vec::from_iter(["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable));
     let on_path = list("PATH").into_iter().filter(|folder| folder.join("python3").exists());
     pythons.extend(on_path.filter_map(|folder| Some(folder.parent()?.to_owned())));
     pythons.extend(env::home_dir().map(|home| home.join(".local")));
     pythons.extend(["usr/local", "usr"].map(|folder| root.join(folder)));
     found.extend(variable("CONDA_PREFIX").iter().flat_map(|prefix| within(prefix, "lib")));
-    found.extend(pythons.iter().flat_map(|it| PYTHON_FOLDERS.iter().flat_map(|folder| within(it, folder))));
+    found.extend(
+        pythons.iter().flat_map(|it| PYTHON_FOLDERS.iter().flat_map(|folder| within(it, folder))),
+    );
     found.extend(list("PYTHONPATH").iter().flat_map(|it| within(it, "_rocm_sdk_core/lib")));
     found
 }
@@ -124,7 +130,11 @@ mod tests {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, "").unwrap();
         }
-        fs::write(cache, format!("\0libamdhip64.so.6\0{}\0/lib/libc.so\0", newest_to_oldest[4].display())).unwrap();
+        fs::write(
+            cache,
+            format!("\0libamdhip64.so.6\0{}\0/lib/libc.so\0", newest_to_oldest[4].display()),
+        )
+        .unwrap();
         let mut found = newest_first(elsewhere(root.path()));
         found.retain(|path| path.starts_with(&root));
         assert_eq!(found, newest_to_oldest);

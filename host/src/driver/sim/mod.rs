@@ -8,8 +8,8 @@ use super::{Command, Driver, Handle, MemoryKind, Object, Program, Shape, Target}
 use crate::{Arch, Backend, CodeObject, Error, Properties, Result};
 use parking_lot::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 use std::{collections::HashMap, ops::Range};
 use wavesmith_sim::{self as sim, Options};
 
@@ -49,7 +49,11 @@ impl Simulator {
 
     /// One that takes another architecture if its first kernels need that, unless it has been
     /// asked for its own by then.
-    pub(crate) fn provisional(arch: Arch, options: Options, is_announced: bool) -> Result<Arc<dyn Driver>> {
+    pub(crate) fn provisional(
+        arch: Arch,
+        options: Options,
+        is_announced: bool,
+    ) -> Result<Arc<dyn Driver>> {
         if arch.is_nvidia() {
             return Err(Error::NoDevice(format!(
                 "only AMD GPUs can be simulated, not {arch}; set WAVESMITH_DEVICE=cuda to use a real one"
