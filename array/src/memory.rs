@@ -92,7 +92,7 @@ impl<T: Element, S: Writable<T>> Array<T, S> {
 
 /// All of a buffer, as something that a strided algorithm writes.
 pub(crate) fn whole_operand<T: wavesmith::Element>(buffer: &mut Buffer<T>) -> Operand<'_> {
-    let (whole, memory) = buffer.region().for_writing();
+    let (whole, memory) = Buffer::region(buffer).for_writing();
     Operand::array(whole.start, &[], memory)
 }
 

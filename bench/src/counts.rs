@@ -1,8 +1,8 @@
 //! Array operations beside the reference kernels, in executed instructions and lines of memory.
 
 use std::error::Error;
-use wavesmith::Device;
 use wavesmith::sim::{Counters, Options};
+use wavesmith::{Arch, Device};
 use wavesmith_array::{Array, Context};
 use wavesmith_tests::reference::Reference;
 use wavesmith_tests::rig::{Argument, Rig};
@@ -131,8 +131,15 @@ fn executed(counters: &Counters) -> u64 {
 /// Prints the table for the architectures that the library was built for, and says whether every
 /// target was met.
 pub(crate) fn run() -> Result<bool, Box<dyn Error>> {
+    compare(&Vec::from_iter(Context::archs()?.into_iter().filter(|arch| !arch.is_nvidia())))
+}
+
+fn compare(archs: &[Arch]) -> Result<bool, Box<dyn Error>> {
+    if archs.is_empty() {
+        return Err("the library is built for no AMD GPU; set WAVESMITH_ARCH=gfx942,gfx1100".into());
+    }
     let reference =
-        Reference::find().ok_or("this benchmark needs clang and the reference kernels")?;
+        Reference::find().ok_or("this benchmark needs clang and the reference kernels")?.mended();
     let mut options = Options::default();
     options.checks = false;
     let mut all_met = true;
@@ -141,7 +148,7 @@ pub(crate) fn run() -> Result<bool, Box<dyn Error>> {
         "{:8} {:17} {:>9} {:>10} {:>7} {:>7} {:>14} {:>14}",
         "arch", "f32", "ours", "reference", "fewer", "target", "lines / least", "LDS conflicts"
     );
-    for arch in Context::archs()?.into_iter().filter(|arch| !arch.is_nvidia()) {
+    for &arch in archs {
         let gpu = Context::new(&Device::simulator_with(arch, options.clone())?.default_stream());
         let rig = Rig::with_options(&reference.compile(arch), options.clone());
         for (operation, name, target) in TARGETS {
@@ -153,10 +160,7 @@ pub(crate) fn run() -> Result<bool, Box<dyn Error>> {
             let expected = operation.on_host(&a, &b);
             let (ours, result) = operation.ours(&gpu, &a, &b)?;
             let (theirs, their_result) = operation.reference(&rig, &a, &b, expected.len());
-            // The reference's broadcast is right only in the first row. After that it reads on
-            // through `b`, with the same instructions.
-            let right = if matches!(operation, Operation::AddRow) { SIDE } else { expected.len() };
-            if result != expected || their_result[..right] != expected[..right] {
+            if result != expected || their_result != expected {
                 let side = if result != expected { "our" } else { "the reference's" };
                 return Err(format!("{side} {name} is wrong on {arch}").into());
             }
@@ -188,7 +192,9 @@ pub(crate) fn run() -> Result<bool, Box<dyn Error>> {
 
 #[test]
 fn the_targets_are_met() {
-    if wavesmith_tests::full() && Reference::find().is_some() {
-        assert!(run().unwrap());
+    if Reference::find().is_some() {
+        let mut archs = Context::archs().unwrap();
+        archs.truncate(if wavesmith_tests::full() { usize::MAX } else { 1 });
+        assert!(compare(&archs).unwrap());
     }
 }

@@ -123,7 +123,7 @@ impl Clang {
             target.push(format!("--offload-arch={arch}"));
             target.push(format!("-D__AMDGCN_WAVEFRONT_SIZE={}", arch.wave_size()));
             // This rocPRIM takes its wave32 path for no other name.
-            target.extend((!arch.family().is_cdna()).then(|| "-D__gfx1030__=1".to_owned()));
+            target.extend((arch.family().generation() > 9).then(|| "-D__gfx1030__=1".to_owned()));
         } else {
             target.extend(["--target=amdgcn-amd-amdhsa".to_owned(), format!("-mcpu={arch}")]);
         }

@@ -11,10 +11,21 @@ pub mod stand_in;
 pub mod tools;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use wavesmith_object::Arch;
 
 /// Whether `cargo xtask test --full` asked for the whole matrix in place of a sample.
 pub fn full() -> bool {
     std::env::var_os("WAVESMITH_TEST_FULL").is_some()
+}
+
+/// The architectures that a suite goes through: those of `all`, and in a full run one of Vega and
+/// one of RDNA 1 too, which have the fewest instructions.
+pub fn archs() -> &'static [Arch] {
+    static ARCHS: LazyLock<Vec<Arch>> = LazyLock::new(|| {
+        Arch::parse_list(if full() { "all,gfx90c,gfx1010" } else { "all" }).unwrap()
+    });
+    &ARCHS
 }
 
 /// A path below the repository's root.

@@ -8,11 +8,14 @@ use wavesmith_array_test_kernels::predicates::{Above, NonZero};
 
 /// The GPU, if there is one with this much memory.
 fn gpu(gibibytes: u64) -> Option<Context> {
-    let gpu = on_hardware().then(|| Context::open().unwrap());
+    // The stand-in is the simulator underneath, and would take days.
+    let is_real = on_hardware() && std::env::var_os("HIP_STAND_IN_VERSION").is_none();
+    let gpu = is_real.then(|| Context::open().unwrap());
     let gpu = gpu.filter(|gpu| gpu.device().properties().memory_bytes >= gibibytes << 30);
     if gpu.is_none() {
         // Unlike `eprintln!`, this shows for a test that passes.
-        writeln!(std::io::stderr(), "SKIPPED a test that needs a GPU with {gibibytes} GiB").ok();
+        writeln!(std::io::stderr(), "SKIPPED a test that needs a real GPU with {gibibytes} GiB")
+            .ok();
     }
     gpu
 }

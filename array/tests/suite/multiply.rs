@@ -25,10 +25,18 @@ fn product<T: Real>(a: ArrayViewD<'_, T>, b: ArrayViewD<'_, T>) -> ArrayD<T> {
     whole(a).dot(&whole(b)).mapv(|sum| sum.0.cast()).into_dyn()
 }
 
-/// Zeros may have either sign.
+/// Zeros may have either sign. RDNA 3's products of 16-bit floats are inexact even on small whole
+/// numbers, so a sum may be off by a little, and then be rounded the other way.
 #[track_caller]
-fn assert_product<T: Sample>(actual: &Array<T>, expected: &ArrayD<T>, what: &str) {
-    assert_all(actual, expected, what, |got, wanted| got == wanted);
+fn assert_product<T: Sample + Real>(actual: &Array<T>, expected: &ArrayD<T>, what: &str) {
+    let is_half = f32::NAN.cast::<T>().is_nan() && size_of::<T>() == 2;
+    let may_be_inexact = is_half && actual.context().device().simulation().is_none();
+    let last_place =
+        if 257_i32.cast::<T>().cast::<i32>() == 257 { 1.0 / 1024.0 } else { 1.0 / 128.0 };
+    assert_all(actual, expected, what, |got, wanted| {
+        let slack = 0.02 + last_place * wanted.cast::<f64>().abs();
+        got == wanted || may_be_inexact && (got.cast::<f64>() - wanted.cast::<f64>()).abs() <= slack
+    });
 }
 
 macro_rules! for_each_kernel {

@@ -1,24 +1,20 @@
 //! The reference file's kernels, compiled for the device and launched by name.
-//!
-//! Their results are not checked: the broadcast is wrong for two dimensions.
 
 use super::{Inputs, Measurement, Operation, Result, clock, peers};
 use std::process::Command;
-use std::{env, fs, path::Path};
+use std::{fs, path::Path};
 use wavesmith::{Arch, Argument, CodeObject, Device, Grid};
-use wavesmith_tests::reference::Reference;
+use wavesmith_tests::reference::{self, Reference};
 
-const VARIABLE: &str = "WAVESMITH_REFERENCE_KERNELS";
 /// The side of the workgroups that its two-dimensional kernels are written for.
 const TILE: usize = 16;
 
 pub(super) fn compile(arch: Arch, folder: &Path) -> Result<CodeObject> {
-    let source = env::var_os(VARIABLE).ok_or(format!(
-        "set {VARIABLE} to the path of `src/rocarray/kernels.hip` from hanzo-rocm 0.5.2, \
-         or leave `reference` out of `--peers`"
-    ))?;
+    let missing = "the reference kernels are missing; or leave `reference` out of `--peers`";
+    let source = folder.join("reference.hip");
+    fs::write(&source, reference::mend_broadcast(&reference::text().ok_or(missing)?))?;
     if !arch.is_nvidia() {
-        return Ok(Reference::find().ok_or("the reference needs clang")?.compile(arch));
+        return Ok(Reference::find().ok_or("the reference needs clang")?.mended().compile(arch));
     }
     fs::create_dir(folder.join("hip"))?;
     fs::write(folder.join("hip/hip_runtime.h"), include_str!("../../peers/hip_runtime.h"))?;

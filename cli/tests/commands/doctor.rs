@@ -26,3 +26,32 @@ fn each_problem_comes_with_its_fix() {
     let no_library = doctor().envs(hip.env()).env("WAVESMITH_HIP_LIBRARY", "no-such.so").output();
     assert!(String::from_utf8(no_library.unwrap().stdout).unwrap().contains("install ROCm"));
 }
+
+#[test]
+fn an_unsupported_gpu_is_a_problem_only_if_it_is_alone() {
+    let report = |gpus: &[&str], variables: &[(&str, &str)]| {
+        let hip = StandIn::new(Release::HIP_6_2, gpus);
+        let mut doctor = wavesmith(hip.folder());
+        doctor.arg("doctor").envs(hip.env()).envs(variables.iter().copied());
+        String::from_utf8(doctor.output().unwrap().stdout).unwrap()
+    };
+    for (said, expected) in [
+        (report(&["gfx902", "gfx1100"], &[]), "note    AMD GPU    gfx902 is not supported"),
+        (report(&["gfx902"], &[]), "PROBLEM AMD GPU"),
+        (
+            report(&["gfx1013"], &[("HSA_OVERRIDE_GFX_VERSION", "10.1.0")]),
+            "ok      AMD GPU    gfx1013, as gfx1010",
+        ),
+    ] {
+        assert!(said.contains(expected), "{said}");
+    }
+}
+
+#[test]
+fn wsl2_is_not_taken_for_a_machine_with_no_gpu() {
+    let hip = StandIn::new(Release::HIP_7, &[]);
+    std::fs::create_dir_all(hip.folder().join("class/misc/dxg")).unwrap();
+    let mut doctor = wavesmith(hip.folder());
+    doctor.arg("doctor").envs(hip.env()).env("HIP_STAND_IN_GPUS", "gfx1100");
+    expect(&mut doctor, 0, &["this is WSL2", "(gfx1100, HIP device 0)"]);
+}

@@ -1,10 +1,12 @@
 //! The command line, run as a user runs it.
 
 mod build;
+mod caches;
 mod doctor;
 mod inspect;
 mod new;
 mod outside;
+mod publishing;
 mod run;
 
 use std::path::Path;

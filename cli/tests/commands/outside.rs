@@ -1,6 +1,7 @@
 //! A newcomer's whole path, outside this checkout: install, create a project, run it and test it.
 
 use crate::expect;
+use crate::publishing::published;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, thread, time::Duration};
@@ -160,22 +161,17 @@ fn from_the_packaged_crates_with_a_newer_rust() {
     let Some(mut home) = Home::new() else { return };
     let Some(newer) = tools::file(tools::cache().join("rust-1.96/bin")) else { return };
     home.copy_of_checkout();
-    let workspace =
-        home.run("wavesmith", "cargo metadata --no-deps --format-version 1 --quiet", &[]);
-    let workspace: serde_json::Value = serde_json::from_str(&workspace).unwrap();
-    let published =
-        workspace["packages"].as_array().unwrap().iter().filter(|p| p["publish"].is_null());
-    let names: Vec<_> = published.map(|package| package["name"].as_str().unwrap()).collect();
-    home.run(
-        "wavesmith",
-        &format!("cargo package --no-verify --exclude-lockfile -p {}", names.join(" -p ")),
-        &[],
-    );
+    let published = published();
+    let names = Vec::from_iter(published.iter().map(|package| package["name"].as_str().unwrap()));
+    // Verifying builds every crate from its package once more.
+    let options = if full() { "" } else { " --no-verify --exclude-lockfile" };
+    home.run("wavesmith", &format!("cargo package{options} -p {}", names.join(" -p ")), &[]);
     let mut patches = String::from("[patch.crates-io]\n");
     for name in names {
         let folder = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
         home.run("", &format!("tar xzf builds/package/{folder}.crate"), &[]);
         assert!(home.path(&folder).join("LICENSE-MIT").is_file(), "{name} has no licence");
+        assert!(home.path(&folder).join("README.md").is_file(), "{name} has no readme");
         patches += &format!("{name}.path = \"{folder}\"\n");
     }
     fs::remove_dir_all(home.path("wavesmith")).unwrap();
@@ -205,4 +201,13 @@ fn from_the_packaged_crates_with_a_newer_rust() {
     }";
     fs::write(home.path("app/src/main.rs"), sum).unwrap();
     home.run("app", "cargo run", &["sum 42"]);
+
+    // As on docs.rs: another Rust, no device compiler, no network and no cache.
+    let embeds = "/// The kernels.\npub static K: wavesmith_array::wavesmith::Kernels = \
+                  wavesmith_array::wavesmith::include_kernels!(\"app-kernels\");";
+    fs::write(home.path("app/src/lib.rs"), embeds).unwrap();
+    let mut doc =
+        home.command("app", "cargo doc --offline --no-deps --lib -p app -p wavesmith-array");
+    doc.env("DOCS_RS", "1").env("WAVESMITH_RUSTC", "none").env("WAVESMITH_CACHE", "/dev/null");
+    expect(&mut doc, 0, &["Documenting app", "Documenting wavesmith-array"]);
 }

@@ -5,7 +5,7 @@ use wavesmith_object::{Arch, SymbolKind};
 use wavesmith_tests::{code::disassemble, kernels, rig::Rig, tools};
 
 fn rigs() -> impl Iterator<Item = Rig> {
-    Arch::TESTED.iter().map(|&arch| Rig::new(&kernels::object("bare", arch)))
+    wavesmith_tests::archs().iter().map(|&arch| Rig::new(&kernels::object("bare", arch)))
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn a_barrier_is_not_copied_and_orders_memory() {
         assert_eq!(code.iter().filter(is_barrier).count(), 1, "{code:#?}");
         // AMDGPUUsage: on RDNA an acquire at workgroup scope invalidates the first cache level.
         let invalidates = code.iter().any(|text| text.contains("_inv"));
-        assert_eq!(invalidates, !rig.gpu.arch().family().is_cdna(), "{code:#?}");
+        assert_eq!(invalidates, rig.gpu.arch().family().generation() > 9, "{code:#?}");
 
         let (stage, out) = (rig.allocate::<u32>(150), rig.allocate::<u32>(150));
         rig.run("barrier_between_branches", [1], [256], &[&stage, &out, &150_u32]);
@@ -77,7 +77,7 @@ fn every_architecture_gets_version_5_with_any_xnack_and_sramecc() {
     let Some(readelf) = tools::program("llvm-readelf-22") else { return };
     let relatives =
         Arch::known().filter(|arch| wavesmith_tests::full() || arch.name() == "gfx1151");
-    for arch in Arch::TESTED.iter().copied().chain(relatives) {
+    for arch in wavesmith_tests::archs().iter().copied().chain(relatives) {
         let artifact = kernels::artifact("tests/kernels/bare", arch);
         assert_eq!(artifact.object.arch(), arch);
         let mut readelf = std::process::Command::new(&readelf);
@@ -92,9 +92,9 @@ fn every_architecture_gets_version_5_with_any_xnack_and_sramecc() {
 /// The hardware fetches instructions ahead, and must not run off the end of the mapping.
 #[test]
 fn the_code_ends_in_padding() {
-    for &arch in Arch::TESTED {
+    for &arch in wavesmith_tests::archs() {
         let object = kernels::object("bare", arch);
-        let filler = if arch.family().is_cdna() { 0xbf80_0000_u32 } else { 0xbf9f_0000 };
+        let filler = if arch.family().generation() == 9 { 0xbf80_0000_u32 } else { 0xbf9f_0000 };
         let code = object.section(".text").unwrap();
         assert!(code.ends_with(&filler.to_le_bytes().repeat(48)), "{arch}");
     }

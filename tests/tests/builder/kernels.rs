@@ -7,7 +7,7 @@ use wavesmith_tests::{code::disassemble, kernels};
 const SOURCE: &str = include_str!("../../kernels/basics/src/lib.rs");
 
 fn modules() -> impl Iterator<Item = Module> {
-    Arch::TESTED.iter().map(|&arch| kernels::module("basics", arch))
+    wavesmith_tests::archs().iter().map(|&arch| kernels::module("basics", arch))
 }
 
 fn line_with(text: &str) -> u32 {
@@ -37,7 +37,7 @@ fn each_declaration_and_instantiation_has_its_own_lds() {
 
 #[test]
 fn launch_bounds_reach_the_metadata_and_nothing_needs_scratch() {
-    for &arch in Arch::TESTED {
+    for &arch in wavesmith_tests::archs() {
         let object = kernels::object("basics", arch);
         let bounds =
             |name| object.kernel(name).map(|k| (k.required_workgroup_size, k.max_workgroup_size));
@@ -52,7 +52,7 @@ fn launch_bounds_reach_the_metadata_and_nothing_needs_scratch() {
 
 #[test]
 fn the_demo_uses_the_tuned_instructions() {
-    for &arch in Arch::TESTED {
+    for &arch in wavesmith_tests::archs() {
         let demo = kernels::artifact("examples/demo/kernels", arch).object;
         let has = |kernel, any: &[&str]| {
             disassemble(&demo, kernel).iter().any(|text| any.iter().any(|part| text.contains(part)))

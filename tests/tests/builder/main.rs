@@ -1,5 +1,6 @@
 //! The builder: what plain rustc gets wrong comes out right, and what cannot run is refused.
 
+mod architectures;
 mod bare;
 mod features;
 mod inputs;

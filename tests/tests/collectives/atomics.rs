@@ -2,10 +2,11 @@ use crate::{Gpu, on_every_architecture};
 use collectives_kernels::atomics::*;
 use fastrand::Rng;
 use wavesmith::sim::FindingKind;
-use wavesmith::{Grid, bytemuck};
+use wavesmith::{Arch, Grid, bytemuck};
 use wavesmith_device::launch::Instantiated;
 use wavesmith_device::memory::{AtomicInteger, AtomicValue};
 use wavesmith_device::number::Number;
+use wavesmith_tests::{code::disassemble, kernels};
 
 const LEN: usize = 500;
 
@@ -94,6 +95,45 @@ fn coarse_grained_addition_sums_a_device_buffer() {
         coarse_grained_sum(&gpu.module, grid, &gpu.upload(&[0.25_f64; LEN]), &mut double).unwrap();
         assert_eq!((single.download().unwrap()[0], double.download().unwrap()[0]), (250.0, 125.0));
     });
+}
+
+#[test]
+fn coarse_grained_integer_updates_are_right() {
+    on_every_architecture(|gpu| {
+        let x = gpu.generate(LEN, |random| random.i64(..) & !1 | 2);
+        let start = [0, 0, i64::MAX, i64::MIN, !0, 0, 0];
+        let expected = x.iter().fold(start, |[add, sub, min, max, and, or, xor], &x| {
+            [
+                add.wrapping_add(x),
+                sub.wrapping_sub(x),
+                min.min(x),
+                max.max(x),
+                and & x,
+                or | x,
+                xor ^ x,
+            ]
+        });
+        let mut cells = gpu.upload(&start);
+        coarse_grained_updates(&gpu.module, Grid::workgroups(3), &gpu.upload(&x), &mut cells)
+            .unwrap();
+        assert_eq!(cells.download().unwrap(), expected);
+    });
+}
+
+#[test]
+fn coarse_grained_updates_are_no_loops() {
+    let has_loop = |arch, kernel| {
+        disassemble(&kernels::object("collectives", arch), kernel).concat().contains("cmpswap")
+    };
+    for arch in [Arch::GFX90A, Arch::GFX1100] {
+        for kernel in
+            ["coarse_grained_updates_u32", "coarse_grained_updates_i64", "coarse_grained_sum_f32"]
+        {
+            assert!(!has_loop(arch, kernel), "{kernel} on {arch}");
+        }
+        assert!(has_loop(arch, "bit_updates_u32"), "the plain ones must suit pinned memory");
+    }
+    assert!(!has_loop(Arch::GFX90A, "coarse_grained_sum_f64"));
 }
 
 #[test]

@@ -21,7 +21,7 @@ struct Gpu {
 
 /// Building the kernels is most of the time, so the sample is one architecture of each wave size.
 fn architectures() -> &'static [Arch] {
-    if wavesmith_tests::full() { Arch::TESTED } else { &[Arch::GFX942, Arch::GFX1100] }
+    if wavesmith_tests::full() { wavesmith_tests::archs() } else { &[Arch::GFX942, Arch::GFX1100] }
 }
 
 /// Runs a test on each architecture. It fails if the sanitizer has a warning that it left unread.

@@ -205,7 +205,7 @@ pub(crate) fn assert_right(load: impl Fn() -> Module) {
 
 #[test]
 fn every_sample_is_right_on_every_architecture() {
-    for arch in kernels::archs(Arch::TESTED) {
+    for arch in kernels::archs(wavesmith_tests::archs()) {
         assert_right(|| kernels::module("workarounds", arch));
     }
 }

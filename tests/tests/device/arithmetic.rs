@@ -196,7 +196,7 @@ fn packed_halves_match_single_ones() {
 
 #[test]
 fn halves_use_the_hardware() {
-    for &arch in Arch::TESTED {
+    for &arch in wavesmith_tests::archs() {
         let object = kernels::object("numbers", arch);
         let count = |kernel, prefix| count_instructions(&object, kernel, prefix);
         assert_eq!((count("add_f16", "v_add_f16"), count("add_f16", "v_cvt")), (1, 0), "{arch}");

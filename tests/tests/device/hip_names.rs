@@ -75,9 +75,28 @@ fn each_name_is_an_alias_of_the_item_that_the_page_gives() {
     }
 }
 
+/// Without what rustfmt may add or move.
+fn squeezed(code: &str) -> String {
+    let code: String = code.split_whitespace().collect();
+    code.replace(",)", ")").replace(",}", "}").replace(";}", "}")
+}
+
+/// Whether `source` has the code, in which `...` stands for anything.
+fn has(source: &str, code: &str) -> bool {
+    let code = squeezed(code);
+    code.split("...").try_fold(source, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()
+}
+
 #[test]
-fn each_construct_has_an_equivalent() {
-    for construct in CONSTRUCTS.split(',').map(str::trim) {
-        assert!(equivalent(construct).contains('`'), "{construct} has no Rust code");
+fn each_construct_has_an_equivalent_that_compiles() {
+    let crate_root = include_str!("../../kernels/host/src/lib.rs");
+    let compiled = squeezed(&[include_str!("constructs.rs"), crate_root].concat());
+    assert!(!has(&compiled, "work_item::idx().x") && !has(&compiled, "loop { ... until }"));
+    for construct in CONSTRUCTS.split(',').map(str::trim).chain(["Printing", "Template"]) {
+        let pieces = Vec::from_iter(equivalent(construct).split('`').skip(1).step_by(2));
+        assert!(!pieces.is_empty(), "{construct} has no Rust code");
+        for code in pieces {
+            assert!(has(&compiled, code), "`{code}` is not in constructs.rs");
+        }
     }
 }

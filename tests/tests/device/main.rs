@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod casts;
+mod constructs;
 mod generics;
 mod hip_names;
 mod maths;
@@ -15,7 +16,7 @@ use wavesmith_tests::{code::disassemble, kernels};
 
 /// A kernel crate of the tests, loaded on each architecture in turn.
 fn modules(name: &str) -> impl Iterator<Item = Module> {
-    Arch::TESTED.iter().map(move |&arch| kernels::module(name, arch))
+    wavesmith_tests::archs().iter().map(move |&arch| kernels::module(name, arch))
 }
 
 /// How many of a kernel's instructions start with `prefix`.

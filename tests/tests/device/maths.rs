@@ -217,7 +217,7 @@ fn fast_variants_are_near_the_accurate_ones() {
 
 #[test]
 fn no_maths_needs_scratch() {
-    for &arch in Arch::TESTED {
+    for &arch in wavesmith_tests::archs() {
         for kernel in kernels::object("numbers", arch).kernels() {
             assert_eq!(kernel.scratch_bytes, 0, "{} on {arch}", kernel.name);
         }

@@ -1,12 +1,14 @@
 //! Finding the library and choosing the device.
 
+use crate::conformance::add;
 use crate::{GPUS, assert_refused, is_child, on_stand_in, run_child};
-use std::{env, ffi::OsString};
-use wavesmith::{Arch, Backend, Device, Error};
+use std::ffi::OsString;
+use wavesmith::{Arch, Backend, Device, Kernels};
+use wavesmith_tests::kernels;
 use wavesmith_tests::stand_in::{Release, StandIn};
 
 /// In the child, prints what `Device::open` gives.
-fn child_opens() -> bool {
+pub(crate) fn child_opens() -> bool {
     if is_child() {
         for _ in 0..2 {
             eprintln!(
@@ -77,39 +79,85 @@ fn a_gpu_that_cannot_be_used_is_never_hidden_by_the_simulator() {
 
 #[test]
 fn an_unknown_gpu_is_passed_over_for_a_known_one() {
-    on_stand_in(Release::HIP_6_2, &["gfx90c:xnack-", "gfx1100"], || {
+    on_stand_in(Release::HIP_6_2, &["gfx902:xnack-", "gfx1100"], || {
         assert_eq!(Device::all()?, [Device::open()?]);
         assert_eq!(Device::open()?.properties().index, 1);
-        assert_refused(Device::hip(0), &["gfx90c"]);
+        assert_refused(Device::hip(0), &["gfx902"]);
         Ok(())
     });
 }
 
 #[test]
-fn a_versioned_name_is_enough() {
-    if child_opens() {
-        return;
-    }
-    let machine = StandIn::new(Release::HIP_7, GPUS);
-    let (folder, unset) = (machine.folder().to_str().unwrap(), ("WAVESMITH_HIP_LIBRARY", ""));
-    expect(&machine, &[unset, ("LD_LIBRARY_PATH", folder)], &["opened Stand-in GPU"]);
+fn a_card_comes_before_the_gpu_in_the_processor() {
+    on_stand_in(Release::HIP_6_2, &["gfx1036", "gfx1100"], || {
+        let archs = Vec::from_iter(Device::all()?.iter().map(Device::arch));
+        assert_eq!(archs[0], Arch::GFX1100);
+        Ok(())
+    });
 }
 
 #[test]
-fn a_missing_library_lists_what_was_tried() {
-    if !is_child() {
-        let empty = tempfile::tempdir().unwrap();
-        // Shadow any HIP that this machine has.
-        for name in ["libamdhip64.so", "libamdhip64.so.5", "libamdhip64.so.6", "libamdhip64.so.7"] {
-            std::fs::write(empty.path().join(name), "").unwrap();
-        }
-        run_child([("LD_LIBRARY_PATH", empty.path()), ("ROCM_PATH", empty.path())]);
+fn an_overridden_version_is_the_gpus() {
+    if child_opens() {
         return;
     }
-    let Err(Error::NoLibrary { tried, .. }) = Device::hip(0) else { panic!("it loaded") };
-    assert_eq!(tried.len(), 8, "{tried:#?}");
-    assert!(tried[0].starts_with("libamdhip64.so.7: "), "{tried:#?}");
-    assert!(tried[7].starts_with(&format!("{}/lib/", env::var("ROCM_PATH").unwrap())));
+    let machine = StandIn::new(Release::HIP_6_2, &["gfx1013"]);
+    expect(&machine, &[], &["error:", "is a gfx1013"]);
+    expect(&machine, &[("HSA_OVERRIDE_GFX_VERSION", "10.1.0")], &["(gfx1010, HIP device 0)"]);
+}
+
+#[test]
+fn on_wsl2_hip_is_asked() {
+    if child_opens() {
+        return;
+    }
+    let machine = StandIn::new(Release::HIP_7, &[]);
+    std::fs::create_dir_all(machine.folder().join("class/misc/dxg")).unwrap();
+    expect(&machine, &[("HIP_STAND_IN_GPUS", "gfx1100")], &["(gfx1100, HIP device 0)"]);
+    expect(&machine, &[], &["this is WSL2", "opened Wavesmith simulator"]);
+}
+
+/// Code objects of the tests' kernels, as if they were embedded.
+fn built_for(archs: &str) -> &'static Kernels {
+    let bytes = |arch| &*kernels::object("host", arch).bytes().to_vec().leak();
+    let objects = Vec::from_iter(Arch::parse_list(archs).unwrap().into_iter().map(bytes));
+    // SAFETY: the builder has just made them.
+    Box::leak(Box::new(unsafe { Kernels::from_code_objects("host", objects.leak()) }))
+}
+
+fn adds(gpu: &Device, kernels: &'static Kernels) -> wavesmith::Result<Arch> {
+    let (module, mut x) = (gpu.load(kernels)?, gpu.upload(&[1])?);
+    add(&module, 2, &mut x)?;
+    assert_eq!(x.download()?, [3]);
+    Ok(module.object().arch())
+}
+
+#[test]
+fn generic_code_serves_a_gpu_that_has_none_of_its_own() {
+    on_stand_in(Release::HIP_7, &["gfx1152", "gfx1100", "gfx1030"], || {
+        let kernels = built_for("gfx11-generic,gfx1100");
+        assert_eq!(adds(&Device::hip(0)?, kernels)?.name(), "gfx11-generic");
+        assert_eq!(adds(&Device::hip(1)?, kernels)?, Arch::GFX1100);
+        assert_refused(adds(&Device::hip(2)?, kernels), &["gfx1030", "WAVESMITH_ARCH="]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_hip_that_is_too_old_for_generic_code_is_named() {
+    on_stand_in(Release::HIP_6_2, &["gfx1152"], || {
+        assert_refused(adds(&Device::open()?, built_for("gfx11-generic")), &["6.4", "gfx1152"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn the_simulator_takes_an_architecture_that_the_program_has() {
+    if is_child() {
+        assert_eq!(adds(&Device::open().unwrap(), built_for("gfx1100")).unwrap(), Arch::GFX1100);
+    } else {
+        run_child([("WAVESMITH_DEVICE", "sim")]);
+    }
 }
 
 #[test]

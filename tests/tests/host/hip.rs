@@ -1,7 +1,9 @@
 //! The HIP back end, through the stand-in.
 
 use crate::conformance::add;
-use crate::{GPUS, Outcome, assert_refused, expect_pass, on_stand_in, this_program};
+use crate::{
+    GPUS, Outcome, assert_refused, expect_pass, is_child, on_stand_in, run_child, this_program,
+};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::{cell::Cell, ffi::c_void, ptr::null_mut, thread};
 use wavesmith::{Arch, Argument, Device, Error, Grid};
@@ -46,7 +48,7 @@ fn queueing_does_not_wait_and_waits_go_no_further_than_they_must() {
             let mut temporary = first.zeros(1)?;
             add(&module.on(&first), 1, &mut temporary)?;
             drop(temporary);
-            assert_eq!(pending_work(), 4 * round, "an allocation, a fill, a launch and a free");
+            assert_eq!(pending_work(), 2 * round, "a fill and a launch");
         }
         let event = first.record_event()?;
         assert!(!event.is_complete()?);
@@ -107,6 +109,38 @@ fn memory_that_is_waiting_to_be_freed_is_found_again() {
         );
         drop(all);
         gpu.zeros::<u8>(1 << 20).map(drop)
+    });
+}
+
+#[test]
+fn one_variable_replays_graphs_without_hips() {
+    if is_child() {
+        let gpu = Device::open().unwrap();
+        let (module, mut x) = (kernels::load("host", &gpu), gpu.zeros(1).unwrap());
+        let twice = || add(&module, 1, &mut x).and_then(|()| add(&module, 10, &mut x));
+        let (graph, ()) = gpu.default_stream().capture(twice).unwrap();
+        (0..3).for_each(|_| graph.replay().unwrap());
+        return eprintln!("sum {:?}", x.download().unwrap());
+    }
+    let machine = StandIn::new(Release::HIP_7, GPUS);
+    for (setting, sum) in [("0", "sum [3]"), ("1", "sum [33]")] {
+        let more = [("HIP_STAND_IN_BROKEN_GRAPHS", "1"), ("WAVESMITH_SOFTWARE_GRAPHS", setting)];
+        let said = run_child(machine.env().into_iter().chain(more.map(|it| (it.0, it.1.into()))));
+        assert!(said.contains(sum), "{said}");
+    }
+}
+
+#[test]
+fn each_of_many_streams_on_one_buffer_waits_once() {
+    const STREAMS: u32 = 4000;
+    on_stand_in(Release::HIP_7, GPUS, || {
+        let gpu = Device::open()?;
+        let (module, mut x) = (kernels::load("host", &gpu), gpu.zeros(1)?);
+        let streams = (0..STREAMS).map(|_| gpu.create_stream()).collect::<Result<Vec<_>, _>>()?;
+        streams.iter().try_for_each(|stream| add(&module.on(stream), 1, &mut x))?;
+        assert_eq!(stand_in::waits(), u64::from(STREAMS));
+        assert_eq!(x.download()?, [STREAMS]);
+        Ok(())
     });
 }
 

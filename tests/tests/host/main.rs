@@ -1,10 +1,12 @@
 //! The host runtime: on the simulator, through the stand-in HIP library, and against AMD's own.
 
 mod binding;
+mod cache;
 mod conformance;
 mod discovery;
 mod failures;
 mod hip;
+mod library;
 mod simulator;
 
 use std::ffi::OsStr;

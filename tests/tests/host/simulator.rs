@@ -28,6 +28,20 @@ fn a_fault_is_reported_as_a_panic_is_and_a_panic_comes_first() -> Outcome {
 }
 
 #[test]
+fn the_types_in_a_report_can_be_named() -> Outcome {
+    use wavesmith::sim::{InstructionCounts, Limiter, Occupancy, Report, Resources, Traffic};
+    let (gpu, module) = simulated();
+    add(&module, 1, &mut gpu.zeros(64)?)?;
+    let report: Report = gpu.simulation().unwrap().last_report().unwrap();
+    let Resources { occupancy, .. } = report.resources;
+    let Occupancy { limiter, .. } = occupancy;
+    let parts: (InstructionCounts, Traffic, Limiter) =
+        (report.counters.instructions, report.counters.global_stores, limiter);
+    assert_eq!(parts.1.bytes, 256);
+    Ok(())
+}
+
+#[test]
 fn counters_add_up_until_taken() -> Outcome {
     let (gpu, module) = simulated();
     let (simulation, mut x) = (gpu.simulation().unwrap(), gpu.zeros(128)?);

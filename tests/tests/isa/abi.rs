@@ -17,7 +17,9 @@ fn each_target(check: impl Fn(&Rig, &str)) {
     let Some(clang) = compiler() else { return };
     let plain = clang.flags(["-O0", "-mcode-object-version=6"]);
     let v5 = Arch::known().map(|arch| (arch, &clang, 5));
-    for (arch, clang, version) in v5.chain(Arch::TESTED.iter().map(|&arch| (arch, &plain, 6))) {
+    for (arch, clang, version) in
+        v5.chain(wavesmith_tests::archs().iter().map(|&arch| (arch, &plain, 6)))
+    {
         let object = clang.compile(arch, SOURCE);
         assert_eq!(object.version(), version);
         check(&Rig::new(&object), &format!("{arch}, v{version}"));
@@ -103,7 +105,9 @@ fn a_split_barrier_orders_lds() {
 #[test]
 fn workgroups_that_wait_on_earlier_tickets_make_progress() {
     let Some(clang) = compiler() else { return };
-    for (&arch, shuffle) in Arch::TESTED.iter().flat_map(|arch| [(arch, None), (arch, Some(3))]) {
+    for (&arch, shuffle) in
+        wavesmith_tests::archs().iter().flat_map(|arch| [(arch, None), (arch, Some(3))])
+    {
         let mut options = Options::default();
         options.shuffle = shuffle;
         let rig = Rig::with_options(&clang.compile(arch, SOURCE), options);
@@ -125,7 +129,7 @@ fn the_descriptors_mode_decides_whether_denormals_are_flushed() {
     let Some(clang) = compiler() else { return };
     let tiny = f32::MIN_POSITIVE;
     let (x, y) = ([tiny / 4.0, -tiny, tiny], [8.0, 0.5, 2.0]);
-    for &arch in Arch::TESTED {
+    for &arch in wavesmith_tests::archs() {
         let keeping = Rig::new(&clang.compile(arch, SOURCE));
         assert_eq!(combine(&keeping, "multiply", &x, &y), [tiny * 2.0, tiny / -2.0, tiny * 2.0]);
         let flushing =
@@ -172,7 +176,7 @@ fn the_division_sequences_round_correctly_over_the_whole_range() {
         }
     }
     let Some(clang) = compiler() else { return };
-    for &arch in Arch::TESTED {
+    for &arch in wavesmith_tests::archs() {
         let rig = Rig::new(&clang.compile(arch, SOURCE));
         check::<f32>(&rig, "divide_f32");
         check::<f64>(&rig, "divide_f64");

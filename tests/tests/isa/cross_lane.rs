@@ -100,7 +100,7 @@ fn dpp_source(control: usize, n: usize) -> Option<usize> {
 #[test]
 fn dpp_controls_and_masks_follow_the_manuals_table() {
     check(true, |arch, _| {
-        let own: &[usize] = match arch.family().is_cdna() {
+        let own: &[usize] = match arch.family().generation() == 9 {
             true => &[0x130, 0x134, 0x138, 0x13c, 0x142, 0x143],
             false => &[0x161, 0x166, 0x168, 0x16f],
         };
@@ -132,7 +132,8 @@ fn dpp_controls_and_masks_follow_the_manuals_table() {
 #[test]
 fn dpp8_follows_the_rdna_manuals() {
     check(false, |arch, _| {
-        let selects = [0o01234567, 0o33507712].into_iter().filter(|_| !arch.family().is_cdna());
+        let selects =
+            [0o01234567, 0o33507712].into_iter().filter(|_| arch.family().generation() > 9);
         let read =
             |select: usize| move |w: &Wave, n: usize| w.x[n & !7 | select >> (n % 8 * 3) & 7];
         selects.map(|select| case(format!("mov_dpp8(x, {select})"), read(select))).collect()
@@ -197,7 +198,7 @@ fn permlane_follows_the_rdna_manuals() {
     check(true, |arch, _| {
         let mut cases = Vec::new();
         let forms = [("permlane16", 0), ("permlanex16", 16)];
-        for (name, cross) in forms.into_iter().filter(|_| !arch.family().is_cdna()) {
+        for (name, cross) in forms.into_iter().filter(|_| arch.family().generation() > 9) {
             for (fetch, zero) in [(false, false), (false, true), (true, false)] {
                 let read = move |w: &Wave, n: usize, column: u64| {
                     let source = (n & !15 ^ cross) + column as usize % 16;

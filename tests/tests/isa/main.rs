@@ -18,7 +18,7 @@ use wavesmith_tests::{clang::Clang, tools};
 /// The tested architectures, or in a quick run one of each generation's encodings.
 fn sampled_archs() -> &'static [Arch] {
     if wavesmith_tests::full() {
-        Arch::TESTED
+        wavesmith_tests::archs()
     } else {
         &[Arch::GFX942, Arch::GFX1030, Arch::GFX1201]
     }
@@ -26,8 +26,8 @@ fn sampled_archs() -> &'static [Arch] {
 
 /// Each tested architecture at its own wave size, and RDNA in wave64 too, with clang set for it.
 fn wave_sizes(clang: &Clang) -> impl Iterator<Item = (Arch, u32, Clang)> {
-    let own = Arch::TESTED.iter().map(|&arch| (arch, arch.wave_size(), clang.clone()));
-    let rdna = Arch::TESTED.iter().filter(|arch| arch.wave_size() == 32);
+    let own = wavesmith_tests::archs().iter().map(|&arch| (arch, arch.wave_size(), clang.clone()));
+    let rdna = wavesmith_tests::archs().iter().filter(|arch| arch.wave_size() == 32);
     own.chain(rdna.map(|&arch| (arch, 64, clang.flags(["-mwavefrontsize64"]))))
 }
 

@@ -209,7 +209,7 @@ impl Case<'_> {
 #[test]
 fn every_kernel_gives_the_cpus_answer_with_no_report() {
     let Some(reference) = Reference::find() else { return };
-    for &arch in Arch::TESTED {
+    for &arch in wavesmith_tests::archs() {
         let object = reference.compile(arch);
         assert_eq!(object.kernels().len(), 119);
         let rig = Rig::new(&object);

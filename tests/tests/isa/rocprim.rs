@@ -38,9 +38,9 @@ where
 #[test]
 fn reduce_scan_and_sort_give_the_cpus_answers() {
     let Some(clang) = Clang::hip() else { return };
-    for &arch in Arch::TESTED {
+    for &arch in wavesmith_tests::archs() {
         let source = include_str!("kernels/rocprim.hip");
-        let across_rows = if arch.family().is_cdna() { "row_bcast" } else { "ds_swizzle" };
+        let across_rows = if arch.family().generation() == 9 { "row_bcast" } else { "ds_swizzle" };
         let pinned = ["quad_perm", "row_shr", across_rows, "ds_bpermute"];
         assert_uses(&clang.compile_to_file(arch, source), &pinned);
         let object = clang.compile(arch, source);

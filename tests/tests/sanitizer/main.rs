@@ -20,7 +20,7 @@ fn compile(source: &str) -> Vec<CodeObject> {
     let Some(clang) = Clang::opencl() else { return Vec::new() };
     let source = format!("{}\n#line 1 \"planted.cl\"\n{source}", include_str!("prelude.cl"));
     let clang = clang.flags(["-gline-tables-only"]);
-    Arch::TESTED.iter().map(|&arch| clang.compile(arch, &source)).collect()
+    wavesmith_tests::archs().iter().map(|&arch| clang.compile(arch, &source)).collect()
 }
 
 type Outcome = Result<Report, Error>;

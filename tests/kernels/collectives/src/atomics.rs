@@ -83,6 +83,20 @@ pub fn coarse_grained_sum<T: AtomicFloat>(x: &[T], sum: &[Atomic<T>]) {
     }
 }
 
+/// Add, subtract, min, max, and, or and xor.
+#[kernel(workgroup = 96, T = [u32, i64])]
+pub fn coarse_grained_updates<T: AtomicInteger>(x: &[T], cells: &[Atomic<T>]) {
+    for i in grid::stride(x.len()) {
+        cells[0].fetch_add_coarse_grained(x[i], Relaxed);
+        cells[1].fetch_sub_coarse_grained(x[i], Relaxed);
+        cells[2].fetch_min_coarse_grained(x[i], Relaxed);
+        cells[3].fetch_max_coarse_grained(x[i], Relaxed);
+        cells[4].fetch_and_coarse_grained(x[i], Relaxed);
+        cells[5].fetch_or_coarse_grained(x[i], Relaxed);
+        cells[6].fetch_xor_coarse_grained(x[i], Relaxed);
+    }
+}
+
 /// Everyone tries to replace 0 by their number, and writes 0 for success or else what they saw.
 #[kernel(workgroup = 96)]
 pub fn claim(owner: &[Atomic<u64>], seen: Disjoint<u64>) {

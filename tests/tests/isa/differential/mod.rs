@@ -39,8 +39,8 @@ fn target(batch: u64) -> (Arch, &'static [&'static str]) {
         &["-Os", "-mcode-object-version=6"],
         &["-O2", "-fno-slp-vectorize"],
     ];
-    let (batch, archs) = (batch as usize, Arch::TESTED.len());
-    (Arch::TESTED[batch % archs], FLAGS[batch / archs % FLAGS.len()])
+    let (batch, archs) = (batch as usize, wavesmith_tests::archs().len());
+    (wavesmith_tests::archs()[batch % archs], FLAGS[batch / archs % FLAGS.len()])
 }
 
 /// Describes each program of the batch that gives different results.
