@@ -9,12 +9,8 @@
 //! }
 //! ```
 //!
-//! | Variable | Meaning |
-//! | --- | --- |
-//! | `WAVESMITH_ARCH` | The architectures to build: names separated by commas, or `all` |
-//! | `WAVESMITH_CACHE` | Where `core` is kept once built; the default is `~/.cache/wavesmith` |
-//! | `WAVESMITH_RUSTC` | The compiler for device code, if it is not found by itself |
-//! | `WAVESMITH_RUST_SRC` | The `library` folder of that compiler's source, likewise |
+//! `WAVESMITH_ARCH` names the architectures to build, separated by commas, or `all`. The manual's
+//! `variables.md` lists the other variables.
 
 mod archs;
 mod attempts;

@@ -1,7 +1,7 @@
 //! What the link stage does for `#[kernel]`s.
 
 use basics_kernels::{self as basics, Line};
-use wavesmith::{Arch, Grid, Module};
+use wavesmith::{Grid, Module};
 use wavesmith_tests::{code::disassemble, kernels};
 
 const SOURCE: &str = include_str!("../../kernels/basics/src/lib.rs");

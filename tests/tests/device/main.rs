@@ -11,7 +11,7 @@ mod printing;
 mod raw;
 mod resources;
 
-use wavesmith::{Arch, CodeObject, Module};
+use wavesmith::{CodeObject, Module};
 use wavesmith_tests::{code::disassemble, kernels};
 
 /// A kernel crate of the tests, loaded on each architecture in turn.

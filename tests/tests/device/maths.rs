@@ -4,7 +4,7 @@ use crate::modules;
 use fastrand::Rng;
 use numbers_kernels::maths::{NAMES, evaluate, maths};
 use std::ffi::{CString, c_char};
-use wavesmith::{Arch, Grid};
+use wavesmith::Grid;
 use wavesmith_device::launch::Instantiated;
 use wavesmith_device::number::{Cast, Float};
 use wavesmith_tests::{clang::Clang, full, kernels};

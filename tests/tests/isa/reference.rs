@@ -5,7 +5,6 @@ use bytemuck::Pod;
 use num_traits::{AsPrimitive, Num};
 use std::fmt::Debug;
 use std::ops::{Add, Div, Mul, Sub};
-use wavesmith_object::Arch;
 use wavesmith_tests::reference::Reference;
 use wavesmith_tests::rig::{Argument, Buffer, Rig};
 

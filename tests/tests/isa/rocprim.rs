@@ -5,7 +5,6 @@ use crate::{assert_same, assert_uses, random};
 use bytemuck::Pod;
 use num_traits::AsPrimitive;
 use std::fmt::Debug;
-use wavesmith_object::Arch;
 use wavesmith_tests::{clang::Clang, rig::Rig};
 
 fn expected(operation: &str, span: &[i32]) -> Vec<i32> {

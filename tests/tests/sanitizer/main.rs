@@ -11,7 +11,7 @@ mod races;
 mod rust;
 mod scheduling;
 
-use wavesmith_object::{Arch, CodeObject};
+use wavesmith_object::CodeObject;
 use wavesmith_sim::{Error, Finding, FindingKind, Report};
 use wavesmith_tests::clang::Clang;
 
