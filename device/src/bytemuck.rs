@@ -1,4 +1,4 @@
-//! The [`bytemuck`](::bytemuck) crate, with derives of `Pod` and `Zeroable` that need no dependency
+//! The [`bytemuck`] crate, with derives of `Pod` and `Zeroable` that need no dependency
 //! on it.
 //!
 //! ```

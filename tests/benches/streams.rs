@@ -25,7 +25,8 @@ fn time(module: &Module, streams: usize, buffers: usize) -> Result<f64> {
 fn main() -> Result<()> {
     if !stand_in::is_loaded() {
         let machine = StandIn::new(Release::HIP_7, &["gfx942"]);
-        let again = Command::new(env::current_exe().unwrap()).envs(machine.env()).status();
+        let variables = machine.env().into_iter().chain([stand_in::room_for_streams()]);
+        let again = Command::new(env::current_exe().unwrap()).envs(variables).status();
         assert!(again.unwrap().success());
         return Ok(());
     }

@@ -74,15 +74,22 @@ impl StandIn {
     }
 
     /// The variables that make a process see this machine, and choose its device unaided.
-    pub fn env(&self) -> [(&'static str, OsString); 5] {
+    pub fn env(&self) -> [(&'static str, OsString); 7] {
         [
             ("HIP_STAND_IN_VERSION", self.release.0.to_string().into()),
             ("HIP_STAND_IN_GPUS", self.targets.clone().into()),
+            ("HIP_STAND_IN_MEMORY", (256 << 20).to_string().into()),
+            ("HSA_OVERRIDE_GFX_VERSION", OsString::new()),
             ("WAVESMITH_HIP_LIBRARY", self.library().into()),
             ("WAVESMITH_SYSFS", self.folder().into()),
             ("WAVESMITH_DEVICE", OsString::new()),
         ]
     }
+}
+
+/// The variable that gives the GPUs memory for thousands of streams, which take 1 MiB each.
+pub fn room_for_streams() -> (&'static str, OsString) {
+    ("HIP_STAND_IN_MEMORY", (8_u64 << 30).to_string().into())
 }
 
 /// How the kernel driver writes a processor's name: `gfx90a` is 90010.

@@ -26,7 +26,7 @@ const SUITES: [Suite; 8] = [
         name: "collectives",
         kernels: &["collectives"],
         only: "",
-        skipped: &["scratch", "dpp_control", "carry_the_hint"],
+        skipped: &["scratch", "dpp_control", "carry_the_hint", "are_no_loops"],
     },
     Suite {
         name: "device",

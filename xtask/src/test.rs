@@ -27,7 +27,7 @@ pub(crate) struct Test {
     /// Run the suites on a real AMD GPU: hip or hip:N. For an NVIDIA GPU, see `pack`
     #[arg(long)]
     device: Option<String>,
-    /// Put the tests' stand-in for HIP, with one GPU of this architecture, in place of the real one
+    /// Put the tests' stand-in for HIP, with two GPUs of this architecture, in place of the real one
     #[arg(long, value_name = "ARCH", requires = "device")]
     stand_in: Option<Arch>,
     /// Run only the tests whose names contain this
@@ -48,7 +48,7 @@ impl Test {
             if let Some(arch) = self.stand_in {
                 command
                     .env("WAVESMITH_HIP_LIBRARY", &library)
-                    .env("HIP_STAND_IN_GPUS", arch.name());
+                    .env("HIP_STAND_IN_GPUS", format!("{arch},{arch}"));
                 command.envs(STAND_IN_SETTINGS);
             }
             forget_own_package(command);
@@ -68,7 +68,7 @@ impl Test {
             // The builder then picks this machine's GPUs, if they are AMD's.
             tests.env("WAVESMITH_DEVICE", device);
             if let Some(arch) = self.stand_in {
-                tests.env("WAVESMITH_ARCH", arch.name());
+                tests.env("WAVESMITH_ARCH", format!("{arch},{SAMPLED_ARCHS}"));
             }
             if device.starts_with("cuda") && env::var_os("WAVESMITH_ARCH").is_none() {
                 tests.env("WAVESMITH_ARCH", "sm_80,sm_90");

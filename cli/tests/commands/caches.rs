@@ -9,7 +9,10 @@ use wavesmith::Arch;
 use wavesmith_tests::kernels::Scratch;
 use wavesmith_tests::tools;
 
-/// The files under `folder` whose paths end so.
+/// A pattern for a file's path, and what is done to the file.
+type Harm = (&'static str, fn(&Path));
+
+/// The files under `folder` whose paths match.
 fn files(folder: &Path, pattern: &str) -> Vec<PathBuf> {
     let found =
         tools::output(Command::new("find").arg(folder).args(["-type", "f", "-path", pattern]));
@@ -18,7 +21,7 @@ fn files(folder: &Path, pattern: &str) -> Vec<PathBuf> {
 }
 
 /// Builds, harms each file in turn, and expects the same code object after each.
-fn heals(kernels: &Scratch, cache: Option<&Path>, harms: &[(&str, fn(&Path))]) {
+fn heals(kernels: &Scratch, cache: Option<&Path>, harms: &[Harm]) {
     let command = |arguments: &[&str]| {
         let mut command = wavesmith(kernels.path());
         command.args(arguments).env_remove("CARGO_TARGET_DIR");
@@ -57,7 +60,7 @@ fn flip_a_bit(file: &Path) {
 
 #[test]
 fn a_projects_cache_heals() {
-    let harms: [(&str, fn(&Path)); 7] = [
+    let harms: [Harm; 7] = [
         ("*/result/object", flip_a_bit),
         ("*/result/object", delete),
         ("*/result/warnings.json", truncate),

@@ -18,6 +18,7 @@ fn wavesmith(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-wavesmith"));
     command.arg("wavesmith").current_dir(folder).env("WAVESMITH_SYSFS", folder);
     command.env_remove("WAVESMITH_DEVICE").env_remove("WAVESMITH_ARCH");
+    command.env_remove("WAVESMITH_HIP_LIBRARY").env_remove("HSA_OVERRIDE_GFX_VERSION");
     command
 }
 

@@ -6,7 +6,7 @@ use crate::work::Work;
 use std::ffi::{CStr, c_char};
 use std::{fs, ptr, slice};
 use wavesmith_object::{CodeObject, Kernel};
-use wavesmith_sim as sim;
+use wavesmith_sim::{self as sim, FindingKind::Race};
 
 pub(crate) struct Module {
     device: usize,
@@ -38,7 +38,21 @@ impl Launch {
         let gpu = &hip.devices[*device].gpu;
         let name = &module.object().kernels()[self.kernel].name;
         let launch = sim::Launch::new(name, self.workgroups, self.size, &self.arguments);
-        gpu.launch(module, &launch.with_dynamic_lds(self.lds_bytes)).map(drop)
+        let is_ours = module.object().signature(name).is_some();
+        match gpu.launch(module, &launch.with_dynamic_lds(self.lds_bytes)) {
+            // The waves that outlive a panic may race, and a GPU takes no notice of that.
+            Err(sim::Error::Fault(it)) if it.kind == Race && is_ours && self.panicked(gpu) => {
+                Ok(())
+            }
+            other => other.map(drop),
+        }
+    }
+
+    /// A `#[kernel]`'s arguments start with the address of a word that a panic sets.
+    fn panicked(&self, gpu: &sim::Gpu) -> bool {
+        let (record, mut word) =
+            (self.arguments.first_chunk().map(|it| u64::from_le_bytes(*it)), [0; 4]);
+        record.is_some_and(|record| gpu.read(record, &mut word).is_ok()) && word != [0; 4]
     }
 }
 

@@ -69,11 +69,12 @@ impl Runtime {
         let version = setting("HIP_STAND_IN_VERSION").parse().unwrap_or_else(|error| abort(error));
         let memory = env::var("HIP_STAND_IN_MEMORY").map_or(Ok(256 << 20), |it| it.parse());
         let memory = memory.unwrap_or_else(|error| abort(error));
-        let overriding = env::var("HSA_OVERRIDE_GFX_VERSION").ok().map(|version| {
-            let digits = |number: &str| number.parse().unwrap_or_else(|error| abort(error));
-            let numbers: Vec<u32> = version.split('.').map(digits).collect();
-            format!("gfx{}{:x}{:x}", numbers[0], numbers[1], numbers[2])
-        });
+        let overriding =
+            env::var("HSA_OVERRIDE_GFX_VERSION").ok().filter(|it| !it.is_empty()).map(|version| {
+                let digits = |number: &str| number.parse().unwrap_or_else(|error| abort(error));
+                let numbers: Vec<u32> = version.split('.').map(digits).collect();
+                format!("gfx{}{:x}{:x}", numbers[0], numbers[1], numbers[2])
+            });
         let device = |target: &str| {
             let target = overriding.as_deref().unwrap_or(target);
             let mut options = Options::default();

@@ -135,7 +135,12 @@ pub(crate) const SAMPLES: &[(&str, Check)] = &[
     }),
     ("dot_with_constant", |m| {
         let x = on(m, &[[f16x2([3.0, 5.0].map(f16::from_f32)); 4]]);
-        turns(m, &[[1.0; 4]], &[[4.0; 4]], |out| dot_with_constant(m, one(), &x, out))
+        let mut out = on(m, &[[1.0; 4]]);
+        holds(m, dot_with_constant(m, one(), &x, &mut out))?;
+        // RDNA 3's dot products are inexact.
+        let sums = out.download().unwrap()[0];
+        let is_right = sums.iter().all(|sum| (sum - 4.0).abs() < 1e-5);
+        if is_right { Ok(()) } else { Err(format!("{sums:?} are not 4")) }
     }),
     ("dots_beside_blend", |m| {
         let (x, bytes) = (on(m, &[[0xff02_0304, 0x0506_07fe]]), on(m, &[200, 101]));

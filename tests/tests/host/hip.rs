@@ -131,17 +131,18 @@ fn one_variable_replays_graphs_without_hips() {
 }
 
 #[test]
-fn each_of_many_streams_on_one_buffer_waits_once() {
-    const STREAMS: u32 = 4000;
-    on_stand_in(Release::HIP_7, GPUS, || {
-        let gpu = Device::open()?;
-        let (module, mut x) = (kernels::load("host", &gpu), gpu.zeros(1)?);
-        let streams = (0..STREAMS).map(|_| gpu.create_stream()).collect::<Result<Vec<_>, _>>()?;
-        streams.iter().try_for_each(|stream| add(&module.on(stream), 1, &mut x))?;
-        assert_eq!(stand_in::waits(), u64::from(STREAMS));
-        assert_eq!(x.download()?, [STREAMS]);
-        Ok(())
-    });
+fn each_of_many_streams_on_one_buffer_waits_once() -> Outcome {
+    if !is_child() {
+        let machine = StandIn::new(Release::HIP_7, GPUS);
+        run_child(machine.env().into_iter().chain([stand_in::room_for_streams()]));
+        return Ok(());
+    }
+    let (gpu, count) = (Device::open()?, if wavesmith_tests::full() { 4000 } else { 400 });
+    let (module, mut x) = (kernels::load("host", &gpu), gpu.zeros(1)?);
+    let streams = (0..count).map(|_| gpu.create_stream()).collect::<Result<Vec<_>, _>>()?;
+    streams.iter().try_for_each(|stream| add(&module.on(stream), 1, &mut x))?;
+    assert_eq!((stand_in::waits(), x.download()?), (count.into(), vec![count]));
+    Ok(())
 }
 
 #[test]

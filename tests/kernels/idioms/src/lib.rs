@@ -7,7 +7,7 @@ use wavesmith_device::prelude::*;
 /// Where a kernel has barriers: nowhere, before the code, or at each value that the code gives.
 pub const BARRIERS: [&str; 3] = ["no barrier", "a barrier before", "barriers inside"];
 
-/// Code that reads `x` around `at`, `n` times if it likes, and hands each value to a [`Digest`].
+/// Code that reads `x` around `at`, `n` times if it likes, and hands each value to a digest.
 pub type Code = fn(x: &[u32], at: usize, n: usize) -> u32;
 
 /// Its kernels are called `NAME_FORM_BARRIERS`, where form 0 is the plain one.

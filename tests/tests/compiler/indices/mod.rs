@@ -1,6 +1,7 @@
 //! A kernel's fast path never hides a panic, misreports one, or reads the wrong element: not with a
 //! slice that is one element short, nor one above 4 GiB, nor with arithmetic that wraps.
 
+mod comparisons;
 mod grammar;
 mod meetings;
 mod program;
