@@ -25,6 +25,7 @@ mod files;
 mod health;
 mod link;
 mod package;
+mod packaged;
 mod process;
 mod progress;
 mod report;

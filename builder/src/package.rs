@@ -1,7 +1,7 @@
 //! Finding a kernel crate through `cargo metadata`.
 
 use crate::error::{At, Error, Result};
-use crate::{files, process, rerun};
+use crate::{files, packaged, process, rerun};
 use cargo_metadata::{Dependency, DependencyKind, Metadata, MetadataCommand, Package, Target};
 use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
@@ -176,7 +176,9 @@ fn graph_of_this_build(host_manifest: &Path, out_dir: &Path) -> Result<Metadata>
         .filter_map(|manifest| graph(&manifest, &["--all-features", "--locked"]).ok());
     match graphs.find(|graph| package_at(graph, host_manifest).is_some()) {
         Some(graph) => Ok(graph),
-        None => graph(host_manifest, &["--all-features"]),
+        None => graph(host_manifest, &["--all-features"]).or_else(|cause| {
+            packaged::workspace(host_manifest, out_dir)?.map_or(Err(cause), |it| graph(&it, &[]))
+        }),
     }
 }
 

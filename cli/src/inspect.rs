@@ -1,21 +1,25 @@
 //! `inspect`: what a code object's kernels take and use.
 
+use crate::objects;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use wavesmith_codegen::Listings;
-use wavesmith_object::{CodeObject, Frame, Kernel, Limiter, Occupancy};
+use wavesmith_object::{Arch, CodeObject, Demangled, Frame, Kernel, Limiter, Occupancy};
 
 #[derive(clap::Args)]
 #[allow(missing_docs)]
 pub struct Inspect {
-    /// The code object
+    /// A code object, an offload bundle, or a HIP program or library
     file: PathBuf,
     /// Only this kernel
     kernel: Option<String>,
-    /// Print JSON in place of a table
+    /// Only this architecture's code
+    #[arg(long)]
+    arch: Option<Arch>,
+    /// Print JSON in place of a table: an array, if the file holds several code objects
     #[arg(long, conflicts_with = "asm")]
     json: bool,
     /// Print the machine code, interleaved with its source
@@ -79,33 +83,58 @@ fn summarise<'a>(object: &'a CodeObject, kernel: &'a Kernel) -> Summary<'a> {
 
 impl Inspect {
     pub(crate) fn run(self, out: &mut impl Write) -> Result<()> {
-        let object = crate::read_code_object(&self.file)?;
-        let kernels = match &self.kernel {
-            Some(name) => std::slice::from_ref(object.kernel(name)?),
-            None => object.kernels(),
-        };
-        if self.asm {
-            return kernels.iter().try_for_each(|kernel| listing(&object, kernel, &self.file, out));
+        let objects = objects::read(&self.file, self.arch)?;
+        let named =
+            self.kernel.as_ref().map(|name| objects::kernels(&objects, name)).transpose()?;
+        let (mut values, mut is_first) = (Vec::new(), true);
+        for object in &objects {
+            let kernels: Vec<_> = match &named {
+                Some(named) => {
+                    named.iter().filter(|it| std::ptr::eq(it.0, object)).map(|it| it.1).collect()
+                }
+                None => object.kernels().iter().collect(),
+            };
+            if kernels.is_empty() && objects.len() > 1 {
+                continue;
+            }
+            let summaries: Vec<_> =
+                kernels.iter().map(|kernel| summarise(object, kernel)).collect();
+            if self.json {
+                values.push(
+                    serde_json::json!({ "arch": object.arch().name(), "kernels": summaries }),
+                );
+                continue;
+            }
+            if !self.asm || objects.len() > 1 {
+                let gap = if std::mem::take(&mut is_first) { "" } else { "\n" };
+                writeln!(out, "{gap}{}, code object v{}\n", object.arch(), object.version())?;
+            }
+            match self.asm {
+                true => kernels
+                    .iter()
+                    .try_for_each(|kernel| listing(object, kernel, &self.file, out))?,
+                false => table(&summaries, out)?,
+            }
         }
-        let summaries: Vec<_> = kernels.iter().map(|kernel| summarise(&object, kernel)).collect();
-        if self.json {
-            let json = serde_json::json!({ "arch": object.arch().name(), "kernels": summaries });
-            return Ok(writeln!(out, "{json:#}")?);
+        match &values[..] {
+            _ if !self.json => Ok(()),
+            [value] if objects.len() == 1 => Ok(writeln!(out, "{value:#}")?),
+            _ => Ok(writeln!(out, "{:#}", serde_json::Value::Array(values))?),
         }
-        writeln!(out, "{}, code object v{}\n", object.arch(), object.version())?;
-        table(&summaries, out)
     }
 }
 
 fn table(summaries: &[Summary<'_>], out: &mut impl Write) -> Result<()> {
-    let width = summaries.iter().map(|summary| summary.name.len()).fold(6, usize::max);
+    let names = Vec::from_iter(summaries.iter().map(|it| Demangled(it.name).to_string()));
+    // A long C++ name moves its own row along, and no other.
+    let width = names.iter().map(String::len).filter(|&len| len <= 80).fold(6, usize::max);
     writeln!(
         out,
         "{:width$}  workgroup  VGPRs  SGPRs     LDS  scratch  waves/SIMD  limited by  arguments",
         "kernel"
     )?;
-    for summary in summaries {
-        let Summary { name, vgprs, sgprs, lds_bytes, scratch_bytes, occupancy, .. } = summary;
+    for (name, summary) in names.iter().zip(summaries) {
+        let Summary { vgprs, sgprs, lds_bytes, scratch_bytes, occupancy, .. } = summary;
         let workgroup = match summary.workgroup_size {
             Some([x, 1, 1]) => x.to_string(),
             Some([x, y, 1]) => format!("{x}x{y}"),

@@ -2,9 +2,13 @@
 
 mod build;
 mod doctor;
+mod exec;
 mod inspect;
 mod new;
+mod objects;
+mod output;
 mod run;
+mod simulation;
 
 use anyhow::Context;
 use std::io::{self, Write};
@@ -22,6 +26,8 @@ pub enum Command {
     Build(build::Build),
     /// Launch a kernel of any code object on .npy files
     Run(run::Run),
+    /// Run a HIP program, unchanged, on the simulator
+    Exec(exec::Exec),
     /// Show each kernel's arguments, resources and occupancy
     Inspect(inspect::Inspect),
     /// Check the toolchain, HIP and the GPUs, and say how to fix what is wrong
@@ -35,11 +41,15 @@ const BAD_INPUT: u8 = 2;
 impl Command {
     /// Runs it, and reports any error on standard error.
     pub fn run(self) -> ExitCode {
-        let out = &mut io::stdout().lock();
+        let out = &mut io::stdout();
         let result = match self {
             Self::New(new) => new.run(out),
             Self::Build(build) => build.run(out),
             Self::Run(run) => run.run(out),
+            Self::Exec(exec) => match exec.run() {
+                Ok(status) => return ExitCode::from(status),
+                Err(error) => Err(error),
+            },
             Self::Inspect(inspect) => inspect.run(out),
             Self::Doctor => doctor::run(out),
         };
@@ -60,8 +70,4 @@ fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     let is_file = path.metadata().with_context(context)?.is_file();
     anyhow::ensure!(is_file, "{} is not a file", path.display());
     std::fs::read(path).with_context(context)
-}
-
-fn read_code_object(path: &Path) -> anyhow::Result<wavesmith::CodeObject> {
-    wavesmith::CodeObject::parse(&read(path)?).with_context(|| path.display().to_string())
 }

@@ -15,25 +15,19 @@
 
 use crate::cache::Cache;
 use crate::driver::sim::Simulator;
-use crate::variables::{switch, variable, verifies};
 use crate::{Arch, Device, Result};
 use std::{any::Any, sync::Arc};
 
 pub use crate::driver::sim::Simulation;
 pub use wavesmith_object::{Limiter, Occupancy};
 pub use wavesmith_sim::{
-    AllocationInfo, Counters, Error, Finding, FindingKind, InstructionCounts, MemoryKind,
-    Miscompilation, Options, Origin, Report, Resources, Space, Traffic,
+    AllocationInfo, Counters, Error, Finding, FindingKind, InstructionCounts, Level, MemoryKind,
+    Miscompilation, Options, Origin, Report, Resources, Rule, Space, Traffic,
 };
 
-/// The default options, with the sanitizer off if `WAVESMITH_CHECK` is `0`, the order of waves
-/// shuffled if `WAVESMITH_SEED` is a number, and the compiler checked if `WAVESMITH_VERIFY` is `1`.
+/// The default options, as changed by the variables that [`Options::from_env`] lists.
 pub fn options_from_env() -> Result<Options> {
-    let mut options = Options::default();
-    options.checks = switch("WAVESMITH_CHECK")?.unwrap_or(options.checks);
-    options.verify = verifies()?;
-    options.shuffle = variable("WAVESMITH_SEED", "a whole number", |value| value.parse().ok())?;
-    Ok(options)
+    Options::from_env().map_err(|cause| crate::Error::Invalid(cause.to_string()))
 }
 
 impl Device {

@@ -2,17 +2,17 @@
 
 use crate::error::{Error, Result};
 use crate::kernel::Metadata;
-use crate::{Arch, Descriptor, Image, Kernel, Lines, Manifest, Signature, ptx};
+use crate::{Arch, Descriptor, Image, Kernel, Lines, Manifest, Signature, Symbol, ptx};
 use object::read::elf::{ElfFile64, FileHeader, SectionHeader};
 use object::{LittleEndian as LE, Object, ObjectSection, elf};
-use std::{fmt, sync::Arc};
+use std::{collections::HashMap, fmt, sync::Arc};
 
 const ELFOSABI_AMDGPU_HSA: u8 = 64;
 const NT_AMDGPU_METADATA: u32 = 32;
 /// The most bytes of arguments that one kernel may have.
 const MAX_KERNARG_BYTES: u32 = 1 << 20;
 
-/// A linked AMD GPU code object (`.hsaco`), version 5 or 6, with every offset in it checked.
+/// A linked AMD GPU code object (`.hsaco`), version 3 to 6, with every offset in it checked.
 ///
 /// For an NVIDIA GPU it is PTX text, which has no image, sections or lines.
 #[derive(Clone)]
@@ -45,9 +45,13 @@ impl CodeObject {
             .section_by_name(Manifest::SECTION)
             .map(|section| Manifest::parse(section.data().map_err(Error::damaged)?))
             .transpose()?;
-        let mut kernels = metadata(&file)?.kernels;
+        let mut kernels = kernels(&file)?;
+        // A library has thousands of kernels.
+        let symbols: HashMap<_, _> =
+            image.symbols().iter().rev().map(|it| (&*it.name, it)).collect();
         for kernel in &mut kernels {
-            kernel.descriptor = descriptor(kernel, &image, bytes)?;
+            kernel.descriptor =
+                descriptor(kernel, symbols.get(&*kernel.symbol).copied(), &image, bytes)?;
             check_arguments(kernel)?;
         }
         let object = Self { bytes: bytes.into(), arch, version, image, kernels, manifest };
@@ -70,7 +74,7 @@ impl CodeObject {
         self.arch
     }
 
-    /// The code object version: 5 or 6, or 0 for PTX.
+    /// The code object version: 3 to 6, or 0 for PTX.
     pub fn version(&self) -> u32 {
         self.version
     }
@@ -166,7 +170,7 @@ fn identify(bytes: &[u8]) -> Result<(Arch, u32)> {
         return Err(Error::Foreign("it has not been linked".into()));
     }
     let version = u32::from(header.e_ident.abi_version) + 2;
-    if !(5..=6).contains(&version) {
+    if !(3..=6).contains(&version) {
         return Err(Error::Unsupported(format!(
             "it is version {version}; rebuild it with `-mcode-object-version=5`"
         )));
@@ -181,23 +185,31 @@ fn identify(bytes: &[u8]) -> Result<(Arch, u32)> {
     Ok((arch, version))
 }
 
-fn metadata(file: &ElfFile64<'_, LE>) -> Result<Metadata> {
+/// The kernels of every metadata note. Objects that were linked together each bring their own.
+fn kernels(file: &ElfFile64<'_, LE>) -> Result<Vec<Kernel>> {
+    let mut kernels = None;
     for section in file.elf_section_table().iter() {
         let Some(mut notes) = section.notes(LE, file.data()).map_err(Error::damaged)? else {
             continue;
         };
         while let Some(note) = notes.next().map_err(Error::damaged)? {
             if note.name() == b"AMDGPU" && note.n_type(LE) == NT_AMDGPU_METADATA {
-                return rmp_serde::from_slice(note.desc())
-                    .map_err(|cause| Error::Damaged(format!("in its kernel metadata, {cause}")));
+                let metadata: Metadata = rmp_serde::from_slice(note.desc())
+                    .map_err(|cause| Error::Damaged(format!("in its kernel metadata, {cause}")))?;
+                kernels.get_or_insert_with(Vec::new).extend(metadata.kernels);
             }
         }
     }
-    Err(Error::damaged("it has no kernel metadata"))
+    kernels.ok_or_else(|| Error::damaged("it has no kernel metadata"))
 }
 
-fn descriptor(kernel: &Kernel, image: &Image, file: &[u8]) -> Result<Descriptor> {
-    let found = image.symbol(&kernel.symbol).and_then(|symbol| {
+fn descriptor(
+    kernel: &Kernel,
+    symbol: Option<&Symbol>,
+    image: &Image,
+    file: &[u8],
+) -> Result<Descriptor> {
+    let found = symbol.and_then(|symbol| {
         let bytes = file.get(image.file_range(symbol.address, 64)?)?;
         let descriptor = Descriptor::parse(symbol.address, bytes.try_into().ok()?);
         let mut code = image.segments().iter().filter(|segment| segment.executable);

@@ -62,6 +62,8 @@ pub struct Symbol {
 struct Relocation {
     address: u64,
     target: u64,
+    /// The name of its symbol, if the object does not define that.
+    missing: Option<String>,
     bytes: Range<usize>,
 }
 
@@ -100,6 +102,11 @@ impl Image {
     /// Functions, statics and undefined names.
     pub fn symbols(&self) -> &[Symbol] {
         &self.symbols
+    }
+
+    /// The undefined names that code or data refers to. Others do not stop it from loading.
+    pub fn unresolved(&self) -> impl Iterator<Item = &str> {
+        self.relocations.iter().filter_map(|relocation| relocation.missing.as_deref())
     }
 
     /// The symbol of that name.
@@ -141,7 +148,7 @@ impl Image {
             memory[segment.addresses.start as usize..][..segment.file.len()]
                 .copy_from_slice(&file[segment.file.clone()]);
         }
-        for Relocation { address, target, bytes } in &self.relocations {
+        for Relocation { address, target, bytes, .. } in &self.relocations {
             memory[*address as usize..][..bytes.len()]
                 .copy_from_slice(&base.wrapping_add(*target).to_le_bytes()[bytes.clone()]);
         }
@@ -193,16 +200,17 @@ fn relocations(file: &ElfFile64<'_, LE>) -> Result<Vec<Relocation>> {
                 R_AMDGPU_ABS64 | R_AMDGPU_RELATIVE64 => 0..8,
                 other => return Err(Error::Unsupported(format!("it has relocation type {other}"))),
             };
-            let symbol = match entry.r_sym(LE, false) {
-                0 => 0,
-                index => {
-                    let symbol =
-                        file.elf_dynamic_symbol_table().symbol(SymbolIndex(index as usize));
-                    symbol.map_err(Error::damaged)?.st_value.get(LE)
+            let (mut target, mut missing) = (entry.r_addend(LE) as u64, None);
+            if let index @ 1.. = entry.r_sym(LE, false) as usize {
+                let table = file.elf_dynamic_symbol_table();
+                let symbol = table.symbol(SymbolIndex(index)).map_err(Error::damaged)?;
+                target = target.wrapping_add(symbol.st_value.get(LE));
+                if symbol.st_shndx.get(LE) == elf::SHN_UNDEF {
+                    let name = table.symbol_name(LE, symbol).map_err(Error::damaged)?;
+                    missing = Some(String::from_utf8_lossy(name).into_owned());
                 }
-            };
-            let target = symbol.wrapping_add_signed(entry.r_addend(LE));
-            relocations.push(Relocation { address: entry.r_offset(LE), target, bytes });
+            }
+            relocations.push(Relocation { address: entry.r_offset(LE), target, missing, bytes });
         }
     }
     Ok(relocations)

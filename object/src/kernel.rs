@@ -19,6 +19,9 @@ pub struct Kernel {
     /// The symbol of its descriptor.
     #[serde(rename = ".symbol")]
     pub symbol: String,
+    /// The language that its compiler names. HIP C++ says `OpenCL C`; assembly and Triton say none.
+    #[serde(rename = ".language", default)]
+    pub language: Option<String>,
     /// Its explicit arguments, then the hidden ones that the runtime fills.
     #[serde(rename = ".args", default)]
     pub arguments: Vec<Argument>,

@@ -10,7 +10,9 @@
 //! ```
 
 mod arch;
+mod bundle;
 mod code_object;
+mod demangled;
 mod descriptor;
 mod element;
 mod error;
@@ -24,7 +26,9 @@ mod ptx;
 mod sizes;
 
 pub use arch::{Arch, ArchSet, Family};
+pub use bundle::Bundled;
 pub use code_object::CodeObject;
+pub use demangled::Demangled;
 pub use descriptor::Descriptor;
 pub use element::{ElementType, Field};
 pub use error::Error;

@@ -160,6 +160,7 @@ fn kernel(head: &[&str], body: &[&str], module_lds: &HashMap<&str, u32>) -> Opti
     let name = head.first()?.to_string();
     Some(Kernel {
         symbol: name.clone(),
+        language: None,
         name,
         arguments,
         kernarg_bytes: end,

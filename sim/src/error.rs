@@ -29,6 +29,9 @@ pub enum Error {
     /// The grid, the workgroup size or the arguments do not suit the kernel.
     #[error("invalid launch: {0}")]
     InvalidLaunch(String),
+    /// An option or a variable has a value that makes no sense.
+    #[error("{0}")]
+    InvalidOption(String),
     /// The code object cannot run on this GPU.
     #[error("cannot load the code object: {0}")]
     Unloadable(String),

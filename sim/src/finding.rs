@@ -27,7 +27,7 @@ pub enum FindingKind {
     CachedPoll,
     /// A scalar load reads bytes that the same launch wrote.
     StaleScalarLoad,
-    /// A register is used before the wait for the load that fills it.
+    /// A register or LDS is used before the wait for the load that fills it.
     MissingWait,
     /// A float atomic on fine-grained memory, where the hardware drops it.
     FineGrainedAtomic,
@@ -43,6 +43,8 @@ pub enum FindingKind {
     IllegalInstruction,
     /// An instruction, modifier or mode that the simulator does not model.
     Unsupported,
+    /// A wave ends between `s_barrier_signal` and its wait.
+    UnfinishedBarrier,
 }
 
 impl fmt::Display for FindingKind {
@@ -55,6 +57,7 @@ impl fmt::Display for FindingKind {
             Self::Race => "data race",
             Self::BarrierMismatch => "waves at different barriers",
             Self::DivergentBarrier => "barrier with lanes masked off",
+            Self::UnfinishedBarrier => "wave ends inside a barrier",
             Self::CachedPoll => "flag polled through a cache",
             Self::StaleScalarLoad => "scalar load of written memory",
             Self::MissingWait => "result used before its wait",
@@ -146,6 +149,7 @@ pub struct Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { kind, kernel, message, origin, .. } = self;
+        let kernel = wavesmith_object::Demangled(kernel);
         write!(f, "{kind} in kernel `{kernel}`: {message}\n  by {origin}")?;
         if let Some(other) = &self.other {
             write!(f, "\n  and {other}")?;

@@ -3,6 +3,7 @@
 use crate::dispatch::Dispatch;
 use crate::error::{Error, Result};
 use crate::memory::{self, Allocation, LINE_BYTES, Quota, lines_of};
+use crate::services::Heap;
 use crate::{AllocationInfo, Launch, MemoryKind, Module, Options, Report, exec, verify};
 use std::fmt;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
@@ -34,13 +35,15 @@ pub struct Gpu {
     arch: Arch,
     options: Options,
     quota: Arc<Quota>,
+    heap: Arc<Heap>,
 }
 
 impl Gpu {
     /// A GPU with no allocations. Fails if the toolchain, whose LLVM decodes kernels, is missing.
     pub fn new(arch: Arch, options: Options) -> Result<Self> {
         Toolchain::find()?;
-        Ok(Self { arch, options, quota: Arc::default() })
+        let heap = Arc::new(Heap::new(options.memory_bytes));
+        Ok(Self { arch, options, quota: Arc::default(), heap })
     }
 
     /// Its architecture.
@@ -86,6 +89,17 @@ impl Gpu {
         })
     }
 
+    /// Lets kernels reach some of the host's own memory, as pinned memory. Returns the address to
+    /// give to [`Self::free`], or `None` if the memory is pinned already.
+    ///
+    /// # Safety
+    /// The pages that hold the range stay readable and writable until it is freed.
+    #[doc(hidden)]
+    pub unsafe fn register(&self, address: u64, bytes: u64) -> Option<u64> {
+        // SAFETY: the caller's contract.
+        unsafe { memory::register(address, bytes) }
+    }
+
     /// Frees what [`Self::allocate`] returned, on this GPU or another.
     pub fn free(&self, address: u64) -> Result<()> {
         if !memory::find(address).is_some_and(|a| a.address == address && a.kind.is_the_hosts()) {
@@ -99,6 +113,12 @@ impl Gpu {
     pub fn allocation_at(&self, address: u64) -> Option<AllocationInfo> {
         let holds = |a: &Arc<Allocation>| address - a.address < a.len.max(1);
         memory::find(address).filter(holds).map(|allocation| allocation.info())
+    }
+
+    /// Whether an address is among those that device memory gets, which no host uses.
+    #[doc(hidden)]
+    pub fn could_be_device_memory(address: u64) -> bool {
+        memory::DEVICE_ADDRESSES.contains(&address)
     }
 
     /// Copies GPU memory to the host.
@@ -160,7 +180,7 @@ impl Gpu {
     /// Loads a code object of this GPU's architecture, or of its generic target. Each function is decoded when first run.
     pub fn load(&self, object: &CodeObject) -> Result<Module> {
         self.expect_arch(object)?;
-        Module::load(object, self.options.inexact_products)
+        Module::load(object, self.options.numerics(), self.heap.clone())
     }
 
     /// Runs a kernel to its end.

@@ -2,6 +2,10 @@
 
 use wavesmith_object::{Arch, Kernel};
 
+/// How many bytes may follow the declared arguments. Callers pad them, as rocBLAS does.
+pub(crate) const MOST_PADDING: usize = 64;
+const MOST_COOPERATING_WORK_ITEMS: u128 = 1 << 20;
+
 /// One run of a kernel.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
@@ -17,6 +21,8 @@ pub struct Launch<'a> {
     /// The explicit arguments, each at its offset in the kernel's metadata. The simulator fills
     /// the hidden ones.
     pub arguments: &'a [u8],
+    /// Whether all workgroups are resident at once, and may meet at HIP's grid-wide barrier.
+    pub is_cooperative: bool,
 }
 
 impl<'a> Launch<'a> {
@@ -27,7 +33,14 @@ impl<'a> Launch<'a> {
         workgroup_size: [u32; 3],
         arguments: &'a [u8],
     ) -> Self {
-        Self { kernel, workgroups, workgroup_size, dynamic_lds_bytes: 0, arguments }
+        Self {
+            kernel,
+            workgroups,
+            workgroup_size,
+            dynamic_lds_bytes: 0,
+            arguments,
+            is_cooperative: false,
+        }
     }
 
     /// The same launch with dynamic LDS.
@@ -62,6 +75,12 @@ impl<'a> Launch<'a> {
                  loop in the kernel"
             ));
         }
+        if self.is_cooperative && product(workgroups) * product(size) > MOST_COOPERATING_WORK_ITEMS
+        {
+            return Err(format!(
+                "a cooperative launch has at most {MOST_COOPERATING_WORK_ITEMS} work-items"
+            ));
+        }
         let lds = u64::from(kernel.descriptor.lds_bytes) + u64::from(self.dynamic_lds_bytes);
         if lds > arch.lds_bytes().into() {
             let limit = arch.lds_bytes();
@@ -69,7 +88,7 @@ impl<'a> Launch<'a> {
         }
         let needed = kernel.explicit_arguments().map(|a| a.offset + a.size).max().unwrap_or(0);
         let given = self.arguments.len();
-        if given < needed as usize || given > kernel.kernarg_bytes.next_multiple_of(16) as usize {
+        if given < needed as usize || given > kernel.kernarg_bytes as usize + MOST_PADDING {
             return Err(format!("`{name}` takes {needed} bytes of arguments, not {given}"));
         }
         Ok(())

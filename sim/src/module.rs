@@ -3,7 +3,9 @@
 use crate::MemoryKind;
 use crate::code::Program;
 use crate::error::{Error, Result};
+use crate::isa::Numerics;
 use crate::memory;
+use crate::services::Heap;
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -12,6 +14,7 @@ use wavesmith_object::{CodeObject, Symbol, SymbolKind};
 /// A loaded code object, with its own copy of the statics. Dropping it unloads it.
 pub struct Module {
     pub(crate) program: Program,
+    pub(crate) heap: Arc<Heap>,
     /// The literal builds that verifying has asked for, or why there is none.
     pub(crate) literals: Mutex<HashMap<Recipe, std::result::Result<Arc<Module>, String>>>,
 }
@@ -30,11 +33,9 @@ pub struct Global {
 }
 
 impl Module {
-    pub(crate) fn load(object: &CodeObject, inexact_products: bool) -> Result<Self> {
+    pub(crate) fn load(object: &CodeObject, numerics: Numerics, heap: Arc<Heap>) -> Result<Self> {
         let layout = object.image();
-        let missing = |s: &&Symbol| s.kind == SymbolKind::Undefined;
-        if let Some(symbol) = layout.symbols().iter().filter(missing).find(|s| !s.name.is_empty()) {
-            let name = &symbol.name;
+        if let Some(name) = layout.unresolved().next() {
             return Err(Error::Unloadable(format!("`{name}` is undefined; link it in")));
         }
         // Linkers put the writable segments last.
@@ -44,7 +45,8 @@ impl Module {
             .ok_or_else(|| Error::Unloadable("the host is out of memory".into()))?;
         image.write(0, &object.load_at(image.address));
         Ok(Self {
-            program: Program::new(object.clone(), image.address, inexact_products),
+            program: Program::new(object.clone(), image.address, numerics),
+            heap,
             literals: Mutex::default(),
         })
     }

@@ -1,4 +1,4 @@
-//! Running processes against the stand-in HIP library of `tests/hip-stand-in`.
+//! Running processes against `wavesmith-hip` as a stand-in for HIP.
 //!
 //! ```no_run
 //! use wavesmith_tests::stand_in::{Release, StandIn};
@@ -49,7 +49,7 @@ impl StandIn {
             fs::write(node.join("properties"), properties).unwrap();
         }
         // Cargo builds it beside the tests, which depend on it.
-        let built = env::current_exe().unwrap().with_file_name("libwavesmith_hip_stand_in.so");
+        let built = env::current_exe().unwrap().with_file_name("libwavesmith_hip.so");
         assert!(built.exists(), "{} is not built", built.display());
         if release.major() >= 6 {
             symlink(built, machine.library()).unwrap();

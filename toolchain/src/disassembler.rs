@@ -3,6 +3,7 @@
 use crate::Toolchain;
 use crate::error::{Error, Result};
 use crate::library::functions;
+use crate::modifiers::modifier_bits;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
 use wavesmith_object::Arch;
@@ -21,6 +22,7 @@ functions! {
 pub struct Disassembler {
     api: &'static Api,
     context: *mut c_void,
+    generation: u32,
     text: [u8; 512],
 }
 
@@ -34,6 +36,8 @@ pub struct Listed {
     pub len: usize,
     /// Its text, unless the bytes are no instruction.
     pub text: Option<String>,
+    /// The modifier bits of its first eight bytes that are set and leave no trace in the text.
+    pub unshown: u64,
 }
 
 impl Disassembler {
@@ -44,11 +48,14 @@ impl Disassembler {
             || Error::Llvm(format!("cannot disassemble {processor} wave{wave_size} code"));
         // LLVM ends the process when asked for a processor that it cannot disassemble.
         let arch: Arch = processor.parse().map_err(|_| unknown())?;
-        let features = match wave_size {
-            32 if !arch.is_nvidia() && arch.wave_size() == 32 => c"+wavefrontsize32",
-            64 if !arch.is_nvidia() => c"+wavefrontsize64",
-            _ => return Err(unknown()),
-        };
+        if arch.is_nvidia() || ![arch.wave_size(), 64].contains(&wave_size) {
+            return Err(unknown());
+        }
+        // Without this feature, the text does not say which half of a register is meant.
+        let generation = arch.family().generation();
+        let halves = if generation >= 11 { ",+real-true16" } else { "" };
+        let features = format!("+wavefrontsize{wave_size}{halves}");
+        let features = CString::new(features).map_err(|_| unknown())?;
         let name = CString::new(arch.name()).map_err(|_| unknown())?;
         let triple = c"amdgcn-amd-amdhsa";
         // SAFETY: the strings are terminated, and the callbacks are optional.
@@ -66,7 +73,7 @@ impl Disassembler {
         if context.is_null() {
             return Err(unknown());
         }
-        Ok(Self { api, context, text: [0; 512] })
+        Ok(Self { api, context, generation, text: [0; 512] })
     }
 
     /// The text and byte length of the instruction that `code` starts with, if it is one.
@@ -90,6 +97,21 @@ impl Disassembler {
         (len > 0).then(|| (text.trim(), len))
     }
 
+    /// Clears each modifier bit in turn, to see whether the text changes.
+    fn unshown(&mut self, instruction: &[u8], text: &str) -> u64 {
+        let Some(&first) = instruction.first_chunk() else { return 0 };
+        let bits = u64::from_le_bytes(first);
+        let mut left = bits & modifier_bits(self.generation, bits as u32);
+        let mut unshown = 0;
+        while left != 0 {
+            let (bit, mut other) = (left & left.wrapping_neg(), instruction.to_vec());
+            other[..8].copy_from_slice(&(bits ^ bit).to_le_bytes());
+            unshown |= if self.decode(&other).is_some_and(|it| it.0 == text) { bit } else { 0 };
+            left ^= bit;
+        }
+        unshown
+    }
+
     /// Decodes any bytes from start to end. If LLVM crashes on an instruction, the last entry has
     /// no text and covers all that is left.
     pub fn list(mut self, code: &[u8]) -> Vec<Listed> {
@@ -100,7 +122,10 @@ impl Disassembler {
                 let decoded =
                     self.decode(&code[offset..]).map(|(text, len)| (text.to_owned(), len));
                 let len = decoded.as_ref().map_or(4, |decoded| decoded.1).min(code.len() - offset);
-                listing.push(Listed { offset, len, text: decoded.map(|decoded| decoded.0) });
+                let text = decoded.map(|decoded| decoded.0);
+                let unshown =
+                    text.as_ref().map_or(0, |it| self.unshown(&code[offset..][..len], it));
+                listing.push(Listed { offset, len, text, unshown });
                 // The entry must be in memory before LLVM runs again.
                 std::hint::black_box(&mut listing);
             }
@@ -109,7 +134,7 @@ impl Disassembler {
         // listing is whole between instructions, and a context that crashed is never used again.
         if !unsafe { crate::isolate::run(&mut work) } {
             let offset = end(&listing);
-            listing.push(Listed { offset, len: code.len() - offset, text: None });
+            listing.push(Listed { offset, len: code.len() - offset, text: None, unshown: 0 });
             std::mem::forget(self);
         }
         listing

@@ -16,6 +16,7 @@ mod library;
 #[doc(hidden)]
 pub mod llvm;
 mod locate;
+mod modifiers;
 
 pub use disassembler::{Disassembler, Listed};
 pub use error::Error;

@@ -14,7 +14,7 @@ const SAMPLED_ARCHS: &str = "gfx942,gfx1100";
 /// Each has threads of its own too.
 const MOST_SUITES_AT_ONCE: usize = 4;
 
-const STAND_IN: &str = "libwavesmith_hip_stand_in.so";
+const STAND_IN: &str = "libwavesmith_hip.so";
 /// HIP 7.0, and 4 GiB.
 const STAND_IN_SETTINGS: [(&str, &str); 2] =
     [("HIP_STAND_IN_VERSION", "70051831"), ("HIP_STAND_IN_MEMORY", "4294967296")];

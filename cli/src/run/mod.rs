@@ -3,14 +3,15 @@
 mod argument;
 mod element;
 mod npy;
-mod output;
 
+use crate::objects;
+use crate::output::{self, Output};
+use crate::simulation::Simulation;
 use anyhow::{Context, Result, bail, ensure};
 use argument::{Input, Spec};
-use output::Output;
 use std::io::Write;
 use std::path::PathBuf;
-use wavesmith::{Argument, Buffer, CodeObject, Device, Dim3, Grid, sim};
+use wavesmith::{Arch, Argument, Buffer, CodeObject, Device, Dim3, Grid, sim};
 use wavesmith_codegen::Bitcode;
 use wavesmith_object::InstalledGpu;
 
@@ -19,7 +20,7 @@ use wavesmith_object::InstalledGpu;
                         A run that fails writes no file.")]
 #[allow(missing_docs)]
 pub struct Run {
-    /// The code object
+    /// A code object, an offload bundle, or a HIP program or library
     file: PathBuf,
     /// The kernel's name
     kernel: String,
@@ -32,15 +33,11 @@ pub struct Run {
     /// Dynamic LDS per workgroup
     #[arg(long, value_name = "BYTES", default_value_t = 0)]
     lds: usize,
-    /// Turn the simulator's sanitizer off; bounds are still checked
+    /// Which architecture's code to take from a bundle [default: the first with the kernel]
     #[arg(long)]
-    no_check: bool,
-    /// Shuffle the order of waves and workgroups in the simulator
-    #[arg(long)]
-    seed: Option<u64>,
-    /// The wave instructions after which the simulator takes a kernel for endless
-    #[arg(long, value_name = "INSTRUCTIONS")]
-    budget: Option<u64>,
+    arch: Option<Arch>,
+    #[command(flatten)]
+    simulation: Simulation,
     /// Check the compiler: also simulate a literal build of the kernel, and fail if it differs
     #[arg(long)]
     verify: bool,
@@ -69,9 +66,9 @@ enum Loaded<'a> {
 }
 
 impl Run {
-    pub(crate) fn run(self, out: &mut impl Write) -> Result<()> {
-        let object = crate::read_code_object(&self.file)?;
-        object.kernel(&self.kernel)?;
+    pub(crate) fn run(mut self, out: &mut impl Write) -> Result<()> {
+        let object;
+        (object, self.kernel) = self.find_kernel()?;
         ensure!(
             !self.verify || Bitcode::of(&object).is_some(),
             "--verify compiles the kernel again, and {} does not hold what that takes; \
@@ -113,6 +110,24 @@ impl Run {
         written.iter().try_for_each(|path| Ok(writeln!(out, "wrote {}", path.display())?))
     }
 
+    /// The code object, and the kernel's name in it.
+    fn find_kernel(&self) -> Result<(CodeObject, String)> {
+        let objects = objects::read(&self.file, self.arch)?;
+        let found = objects::kernels(&objects, &self.kernel)?;
+        let gpus: Vec<_> = InstalledGpu::all().iter().filter_map(|gpu| gpu.arch().ok()).collect();
+        let runs_here = |it: &&(&CodeObject, _)| gpus.iter().any(|gpu| gpu.runs(it.0.arch()));
+        let (object, kernel) = *found.iter().find(runs_here).unwrap_or(&found[0]);
+        if let Some((_, other)) = found.iter().find(|it| it.1.name != kernel.name) {
+            bail!(
+                "`{}` could be `{}` or `{}`; give the whole name",
+                self.kernel,
+                kernel.name,
+                other.name
+            );
+        }
+        Ok((object.clone(), kernel.name.clone()))
+    }
+
     /// The usual device, except that the simulator defaults to the file's own architecture.
     fn device(&self, object: &CodeObject) -> Result<Device> {
         let chosen = std::env::var("WAVESMITH_DEVICE").unwrap_or_default();
@@ -130,11 +145,8 @@ impl Run {
             }
             gpu.arch()
         };
-        let mut options = sim::options_from_env()?;
-        options.checks &= !self.no_check;
+        let mut options = self.simulation.options()?;
         options.verify |= self.verify;
-        options.shuffle = self.seed.or(options.shuffle);
-        options.budget = self.budget.unwrap_or(options.budget);
         Ok(Device::simulator_with(arch, options)?)
     }
 

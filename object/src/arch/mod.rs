@@ -98,6 +98,13 @@ impl Arch {
         self.0.family
     }
 
+    /// The major and minor numbers of an AMD processor: 9 and 4 for gfx942.
+    #[doc(hidden)]
+    pub fn version(self) -> (u32, u32) {
+        let minor = self.name().chars().nth_back(1).and_then(|digit| digit.to_digit(10));
+        (self.family().generation(), minor.unwrap_or(0))
+    }
+
     /// Whether its code is PTX, which runs through CUDA.
     pub fn is_nvidia(self) -> bool {
         self.family() == Family::Nvidia

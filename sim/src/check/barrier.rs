@@ -1,5 +1,6 @@
 //! Barriers: the order that they give, and the ways to misuse them.
 
+use super::arrivals::Arrival;
 use super::clock::{Clock, Tree};
 use super::{Checker, GroupChecks};
 use crate::FindingKind;
@@ -13,6 +14,7 @@ pub(super) struct Barrier {
     /// A device fence on one side of a barrier serves an atomic of any wave on the other side.
     to_device: Option<Clock>,
     from_device: Tree,
+    unawaited: Vec<Arrival>,
 }
 
 impl Checker<'_, '_> {
@@ -20,7 +22,10 @@ impl Checker<'_, '_> {
     pub(crate) fn signal(&mut self, exec: u64) {
         let site = self.site.in_lane(exec.trailing_zeros() % 64);
         let first = *self.group.barrier.first.get_or_insert(site);
-        if first.pc != site.pc {
+        // The hardware only counts arrivals. Assembly uses that to give waves different code.
+        let may_differ =
+            self.sanitizer.is_foreign && self.sanitizer.dispatch.kernel.language.is_none();
+        if first.pc != site.pc && !may_differ {
             self.findings.add(true, FindingKind::BarrierMismatch, site, &|event| {
                 event.other = Some(first);
                 event.message = "two waves of one workgroup meet at different barriers; \
@@ -40,13 +45,34 @@ impl Checker<'_, '_> {
             });
         }
         self.arrive();
+        let wave = &mut self.group.waves[usize::from(site.wave)];
+        wave.signal = Some(site);
+        self.group.barrier.unawaited.extend(wave.waits.arrivals());
         if self.sanitizer.is_foreign {
             self.hold_back_lds_stores();
         }
     }
 
+    pub(crate) fn wait_at_barrier(&mut self) {
+        self.wave().signal = None;
+    }
+
+    /// The wave ends.
+    pub(crate) fn end(&mut self) {
+        if let Some(signal) = self.wave().signal {
+            let site = self.site.in_lane(signal.lane.into());
+            self.findings.add(true, FindingKind::UnfinishedBarrier, site, &|event| {
+                event.other = Some(signal);
+                event.message = "this wave ends after signalling the barrier and before waiting, so it \
+                                 counts twice and may let the others through early; wait before it ends"
+                    .into();
+            });
+        }
+        self.arrive();
+    }
+
     /// The wave reaches the barrier, or ends and so no longer holds it up.
-    pub(crate) fn arrive(&mut self) {
+    fn arrive(&mut self) {
         let order = &mut self.group.waves[usize::from(self.site.wave)].order;
         let barrier = &mut self.group.barrier;
         barrier.clock.join(&order.advance(self.site.wave));
@@ -77,6 +103,8 @@ impl GroupChecks {
     pub(crate) fn open_barrier(&mut self) {
         let barrier = &mut self.barrier;
         barrier.first = None;
+        std::mem::swap(&mut self.unawaited, &mut barrier.unawaited);
+        barrier.unawaited.clear();
         for order in self.waves.iter_mut().map(|wave| &mut wave.order) {
             order.clock.join(&barrier.clock);
             order.from_device.join(&barrier.from_device);

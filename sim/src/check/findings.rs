@@ -1,7 +1,8 @@
 //! What one worker's checks have found.
 
-use crate::FindingKind;
 use crate::dispatch::{Event, Site};
+use crate::levels::Levels;
+use crate::{FindingKind, Level};
 
 const MAX_WARNINGS: usize = 32;
 
@@ -10,9 +11,14 @@ pub(crate) struct Findings {
     /// The first error. The wave goes on to the end of its turn, and then the launch stops.
     pub(crate) error: Option<Box<Event>>,
     pub(crate) warnings: Vec<Event>,
+    levels: Levels,
 }
 
 impl Findings {
+    pub(crate) fn new(levels: Levels) -> Self {
+        Self { levels, ..Self::default() }
+    }
+
     /// Records an error, or a warning unless its instruction has one of that kind already.
     #[cold]
     pub(super) fn add(
@@ -22,6 +28,12 @@ impl Findings {
         site: Site,
         describe: &dyn Fn(&mut Event),
     ) {
+        // A warning that is denied lets the launch end, as it may yet turn out to be noise.
+        let is_error = match self.levels.of(kind) {
+            Some(Level::Allow) => return,
+            Some(Level::Warn) => false,
+            Some(Level::Deny) | None => is_error,
+        };
         let is_new = if is_error { self.error.is_none() } else { self.has_room_for(kind, site) };
         if is_new {
             let mut event = site.event(kind, "");

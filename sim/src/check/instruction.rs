@@ -77,6 +77,11 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// A scalar store goes through the cache that scalar loads read.
+    pub(crate) fn scalar_store(&mut self) {
+        self.wave().invalidated_scalar_cache = true;
+    }
+
     /// The wave goes to another function, whose register writes are not watched.
     pub(crate) fn jump(&mut self) {
         self.wave().last_writes.clear();

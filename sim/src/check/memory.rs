@@ -11,6 +11,20 @@ use crate::memory::{Allocation, LINE_BYTES, lines_of};
 use crate::{FindingKind, Space};
 use wavesmith_object::{Family, Scope};
 
+/// What a store is about to write, lane after lane, and the workgroup's LDS.
+#[derive(Clone, Copy)]
+pub(crate) struct Contents<'a> {
+    pub(crate) data: &'a [u8],
+    pub(crate) lds: &'a [u8],
+}
+
+impl Contents<'_> {
+    fn has_already(&self, access: &Access<'_>, run: &Run) -> bool {
+        let (first, len) = ((run.lane * access.bytes) as usize, access.len(run) as usize);
+        self.data[first..][..len] == self.lds[run.address as usize..][..len]
+    }
+}
+
 /// What the instruction in hand does to each of its bytes.
 #[derive(Clone, Copy)]
 struct Intent {
@@ -18,6 +32,8 @@ struct Intent {
     record: Record,
     reads: bool,
     bytes_per_lane: u32,
+    /// See [`Record::of_one_value`].
+    value: Option<i16>,
 }
 
 impl Intent {
@@ -27,7 +43,7 @@ impl Intent {
         for (line, bytes) in lines_of(run.address, (run.lanes * self.bytes_per_lane).into()) {
             let offset = (line * LINE_BYTES).wrapping_sub(run.address) as i16;
             let position = (run.lane * self.bytes_per_lane) as i16 + offset;
-            visit(line, Record { bytes, position, ..self.record });
+            visit(line, Record { bytes, position: self.value.unwrap_or(position), ..self.record });
         }
     }
 }
@@ -39,6 +55,13 @@ fn distinct<'r>(access: &Access<'r>) -> impl Iterator<Item = &'r Run> {
         std::mem::replace(&mut last, (run.address, run.lanes)) != (run.address, run.lanes)
     };
     access.runs.iter().filter(is_new)
+}
+
+/// The value of a store that looks like the raising of flags: it is small, and one for all lanes.
+fn flag_value<'d>(access: &Access<'_>, data: &'d [u8]) -> Option<&'d [u8]> {
+    let bytes = Some(access.bytes as usize).filter(|&bytes| bytes <= 8)?;
+    let mut values = lanes(access.lanes).map(|lane| &data[lane as usize * bytes..][..bytes]);
+    values.next().filter(|first| values.all(|value| value == *first))
 }
 
 fn addresses<'b>(access: &Access<'_>, buffer: &'b mut [u64; 64]) -> &'b [u64] {
@@ -61,6 +84,7 @@ impl Checker<'_, '_> {
         (op, effect): (&MemoryOp, &Effect),
         space: Space,
         access: &Access<'_>,
+        contents: Contents<'_>,
         allocations: &mut Allocations,
     ) {
         let (writes, reads) =
@@ -74,12 +98,15 @@ impl Checker<'_, '_> {
             kind = Kind::UnknownWrite;
         }
         let mut intent = self.intent(kind, reads, access.bytes);
+        if kind == Kind::Write && space == Space::Global && self.sanitizer.is_foreign {
+            intent.value = flag_value(access, contents.data).map(Record::of_one_value);
+        }
         if writes && kind != Kind::Write && self.sanitizer.may_acquire {
             self.before_atomic_write(scope.unwrap_or(Scope::Device), space, access, &mut intent);
         }
         match space {
             Space::Global => self.global(&intent, effect, access, allocations),
-            Space::Lds => self.lds(&intent, access),
+            Space::Lds => self.lds(&intent, access, contents),
             Space::Scratch => self.scratch(&intent, access),
         }
         if writes && space == Space::Global {
@@ -95,7 +122,7 @@ impl Checker<'_, '_> {
         let crate::dispatch::Site { group, wave, pc, .. } = self.site;
         let epoch = self.wave().order.clock.local[usize::from(wave)];
         let record = Record { bytes: 0, group, epoch, pc, position: 0, wave, kind };
-        Intent { record, reads, bytes_per_lane }
+        Intent { record, reads, bytes_per_lane, value: None }
     }
 
     fn before_atomic_write(
@@ -158,7 +185,7 @@ impl Checker<'_, '_> {
             let Some((allocation, offset)) = allocations.find(run.address, access.len(run)) else {
                 return;
             };
-            if !allocation.writable.contains(&offset) {
+            if !allocation.is_checked(offset) {
                 continue;
             }
             if is_dropped && allocation.kind.is_fine_grained() {
@@ -194,13 +221,21 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn lds(&mut self, intent: &Intent, access: &Access<'_>) {
+    fn lds(&mut self, intent: &Intent, access: &Access<'_>, contents: Contents<'_>) {
+        if intent.reads {
+            self.expect_arrived(access);
+        }
         let (sanitizer, group) = (self.sanitizer, &mut *self.group);
         let order = &group.waves[usize::from(self.site.wave)].order;
         for run in distinct(access) {
             intent.each_line(run, |line, record| {
-                let racing =
-                    |old: &Record| sanitizer.judge([&record, old], Space::Lds, line, self.findings);
+                let racing = |old: &Record| {
+                    // Triton's waves often hold copies of one value, and all store it.
+                    let are_stores = old.kind == Kind::Write && record.kind == Kind::Write;
+                    if !(sanitizer.is_foreign && are_stores && contents.has_already(access, run)) {
+                        sanitizer.judge([&record, old], Space::Lds, line, self.findings);
+                    }
+                };
                 group.lds.line(line).add(
                     record,
                     |old| sanitizer.is_ordered(old, &record, order),
@@ -235,7 +270,7 @@ impl Checker<'_, '_> {
         len: u64,
         coherent: bool,
     ) {
-        if !allocation.writable.contains(&offset) {
+        if !allocation.is_checked(offset) {
             return;
         }
         let coherent = coherent || self.note.is_guess || self.note.atomic.is_some();

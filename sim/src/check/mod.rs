@@ -1,6 +1,7 @@
 //! The sanitizer. The executor tells a [`Checker`] what a wave is about to do; the checker keeps
 //! its own state, and never changes what the kernel computes.
 
+mod arrivals;
 mod barrier;
 mod clock;
 mod findings;
@@ -12,6 +13,7 @@ mod shadow;
 mod waits;
 
 pub(crate) use findings::Findings;
+pub(crate) use memory::Contents;
 
 use crate::code::note::Note;
 use crate::dispatch::{Dispatch, Site};
@@ -43,6 +45,11 @@ impl<'a> Sanitizer<'a> {
             released: order::Released::default(),
         }
     }
+
+    /// Drops it, on so many threads if that takes long.
+    pub(crate) fn free(self, threads: usize) {
+        self.shadow.free(threads);
+    }
 }
 
 /// The state of one resident workgroup.
@@ -54,6 +61,8 @@ pub(crate) struct GroupChecks {
     /// What has been released to the workgroup through each atomic.
     released: HashMap<order::Key, Clock>,
     barrier: barrier::Barrier,
+    /// The loads into LDS that were still in flight when their waves reached the last barrier.
+    unawaited: Vec<arrivals::Arrival>,
 }
 
 #[derive(Default)]
@@ -64,7 +73,10 @@ struct WaveChecks {
     scratch_written: Written,
     /// The lanes that were on at the last write of each register that `v_readlane` reads.
     last_writes: Vec<(u16, u64)>,
+    /// Whether its scalar loads may see what this launch wrote.
     invalidated_scalar_cache: bool,
+    /// Its signal to the barrier, if it has not waited since.
+    signal: Option<Site>,
 }
 
 impl GroupChecks {
@@ -76,11 +88,12 @@ impl GroupChecks {
             wave.waits.clear();
             wave.scratch_written.clear();
             wave.last_writes.clear();
-            wave.invalidated_scalar_cache = false;
+            (wave.invalidated_scalar_cache, wave.signal) = (false, None);
         }
         self.lds.retain(|_| false);
         self.lds_written.clear();
         self.released.clear();
+        self.unawaited.clear();
         self.barrier = barrier::Barrier::default();
     }
 }

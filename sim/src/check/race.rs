@@ -80,7 +80,8 @@ impl Sanitizer<'_> {
         let same_group = new.group == old.group;
         let are_unknown = new.kind == Kind::UnknownWrite && old.kind == Kind::UnknownWrite;
         if are_unknown || !new.kind.is_atomic(same_group) || !old.kind.is_atomic(same_group) {
-            let is_certain = !self.is_foreign || !same_group && !are_unknown;
+            let is_certain =
+                !self.is_foreign || !same_group && !are_unknown && !new.stores_the_same_as(old);
             self.report(pair, is_certain, (space, line), findings);
         }
     }
@@ -114,7 +115,11 @@ impl Sanitizer<'_> {
                 true => ("wave", "put a barrier between them, or make both atomic"),
                 false => ("workgroup", "use device-scope atomics, with a release and an acquire for other data"),
             };
-            let doubt = if is_certain { "" } else { ", unless both are atomics, which look the same here" };
+            let doubt = match is_certain {
+                true => "",
+                false if new.stores_the_same_as(old) => ", though both store the same value",
+                false => ", unless both are atomics, which look the same here",
+            };
             event.message = match is_poll {
                 true => "this load lacks the cache bits to see another workgroup's write, so on a GPU it \
                          may read the old value for ever; use an atomic load of device scope"
@@ -136,7 +141,7 @@ impl Sanitizer<'_> {
         let action =
             self.dispatch.instruction(record.pc).map(|(function, at)| &function.ops[at].action);
         let lane = match action {
-            Some(Action::Memory(op)) if record.position != Record::SCATTERED => {
+            Some(Action::Memory(op)) if record.knows_lanes() && op.form.is_none() => {
                 byte.saturating_add_signed(record.position.into()) / op.bytes
             }
             _ => Site::ANY_LANE,

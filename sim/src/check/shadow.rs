@@ -5,15 +5,20 @@
 //! a race, but cannot invent one.
 
 use super::race::Kind;
+use smallvec::SmallVec;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 
 /// With these, a 128-byte line alone in its page takes under 1024 bytes at worst.
 const MAX_RECORDS: usize = 14;
 const LINES_PER_PAGE: u64 = 8;
 /// Neighbouring pages share a lock and sit together in its table.
 const PAGES_PER_REGION: u64 = 32;
+const PAGES_PER_BLOCK: usize = 16;
+const BLOCKS_WORTH_A_THREAD: usize = 512;
 const SHARDS: usize = 64;
 
 /// Accesses by one instruction of one wave in one epoch.
@@ -33,6 +38,23 @@ impl Record {
     /// The position of a record that several runs of lanes have added to.
     pub(super) const SCATTERED: i16 = i16::MIN;
 
+    /// Positions from this one on are those of [`Self::of_one_value`].
+    const VALUES: i16 = 0x4000;
+
+    /// What stands in place of the position of a store that has one value in all lanes: a hash.
+    pub(super) fn of_one_value(value: &[u8]) -> i16 {
+        let hash = value.iter().rfold(0, |hash, &byte| (hash * 251 + u32::from(byte)) % 0x3ffd);
+        Self::VALUES + hash as i16
+    }
+
+    pub(super) fn knows_lanes(&self) -> bool {
+        self.position != Self::SCATTERED && self.position < Self::VALUES
+    }
+
+    pub(super) fn stores_the_same_as(&self, other: &Self) -> bool {
+        self.position >= Self::VALUES && self.position == other.position
+    }
+
     #[inline(always)]
     fn is_same_instruction(&self, other: &Self) -> bool {
         (self.pc, self.epoch, self.group, self.wave)
@@ -42,7 +64,8 @@ impl Record {
 
 #[derive(Default)]
 pub(super) struct Line {
-    pub(super) records: Vec<Record>,
+    /// Most lines have one, which needs no allocation.
+    pub(super) records: SmallVec<[Record; 1]>,
     /// The bytes that any record may have.
     touched: u64,
 }
@@ -152,14 +175,45 @@ impl LdsShadow {
     }
 }
 
-type Pages = HashMap<u64, Box<[Line; LINES_PER_PAGE as usize]>, BuildHasherDefault<PageHasher>>;
+type Page = [Line; LINES_PER_PAGE as usize];
+
+/// Pages in the order of their first use. They come in blocks, which are quick to free.
+#[derive(Default)]
+struct Pages {
+    places: HashMap<u64, usize, BuildHasherDefault<PageHasher>>,
+    blocks: Vec<Box<[Page; PAGES_PER_BLOCK]>>,
+}
+
+impl Pages {
+    #[inline]
+    fn get(&mut self, page: u64) -> &mut Page {
+        let next = self.places.len();
+        let place = *self.places.entry(page).or_insert(next);
+        if place == self.blocks.len() * PAGES_PER_BLOCK {
+            self.blocks.push(Box::default());
+        }
+        &mut self.blocks[place / PAGES_PER_BLOCK][place % PAGES_PER_BLOCK]
+    }
+}
 
 /// The shadow of the global memory that one launch has touched.
-pub(super) struct GlobalShadow([Mutex<Pages>; SHARDS]);
+pub(super) struct GlobalShadow([Shard; SHARDS]);
+
+/// Aligned, so that threads at different shards share no cache line.
+#[derive(Default)]
+#[repr(align(128))]
+struct Shard(Mutex<Pages>);
+
+impl Shard {
+    #[inline]
+    fn lock(&self) -> MutexGuard<'_, Pages> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 impl Default for GlobalShadow {
     fn default() -> Self {
-        Self(std::array::from_fn(|_| Mutex::default()))
+        Self(std::array::from_fn(|_| Shard::default()))
     }
 }
 
@@ -173,6 +227,22 @@ impl GlobalShadow {
     pub(super) fn cursor(&self) -> Cursor<'_> {
         Cursor { shadow: self, held: None }
     }
+
+    pub(super) fn free(self, threads: usize) {
+        let blocks: usize = self.0.iter().map(|shard| shard.lock().blocks.len()).sum();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some(shard) = self.0.get(next.fetch_add(1, Relaxed)) {
+                *shard.lock() = Pages::default();
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..threads.min(blocks / BLOCKS_WORTH_A_THREAD) {
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+    }
 }
 
 impl Cursor<'_> {
@@ -181,9 +251,9 @@ impl Cursor<'_> {
         let page = index / LINES_PER_PAGE;
         let shard = (scramble(page / PAGES_PER_REGION) >> 58) as usize % SHARDS;
         self.held.take_if(|(held, _)| *held != shard);
-        let lock = || (shard, self.shadow.0[shard].lock().unwrap_or_else(PoisonError::into_inner));
+        let lock = || (shard, self.shadow.0[shard].lock());
         let pages = &mut self.held.get_or_insert_with(lock).1;
-        &mut pages.entry(page).or_default()[(index % LINES_PER_PAGE) as usize]
+        &mut pages.get(page)[(index % LINES_PER_PAGE) as usize]
     }
 }
 

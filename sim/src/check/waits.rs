@@ -1,5 +1,6 @@
 //! The memory instructions that a wave has issued and not yet waited for.
 
+use super::arrivals::Arrival;
 use crate::code::note::{Bits, Queue, bits};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -19,6 +20,9 @@ pub(super) struct InFlight {
 pub(super) struct Waits {
     queues: [VecDeque<InFlight>; 4],
     pending: [u64; 16],
+    /// The loads into LDS, each with its number among all that joined the queue of loads.
+    arrivals: VecDeque<(usize, Arrival)>,
+    loads: usize,
     /// Whether global memory has been written since the last wait for all stores.
     global_stores: bool,
 }
@@ -26,6 +30,7 @@ pub(super) struct Waits {
 impl Waits {
     pub(super) fn clear(&mut self) {
         self.queues.iter_mut().for_each(VecDeque::clear);
+        self.arrivals.clear();
         (self.pending, self.global_stores) = ([0; 16], false);
     }
 
@@ -35,10 +40,23 @@ impl Waits {
             self.pending[usize::from(word) % 16] |= bits;
         }
         self.queues[queue as usize].push_back(instruction);
+        self.loads += usize::from(queue == Queue::Load);
+    }
+
+    /// The last load to be issued fills LDS.
+    pub(super) fn expect(&mut self, arrival: Arrival) {
+        self.arrivals.push_back((self.loads, arrival));
+    }
+
+    pub(super) fn arrivals(&self) -> impl Iterator<Item = &Arrival> {
+        self.arrivals.iter().map(|(_, arrival)| arrival)
     }
 
     /// Waits until at most `left` of a queue are in flight.
     pub(super) fn retire(&mut self, queue: Queue, left: usize) {
+        let is_done =
+            |(number, _): &mut (usize, _)| queue == Queue::Load && *number + left <= self.loads;
+        while self.arrivals.pop_front_if(is_done).is_some() {}
         let queue = &mut self.queues[queue as usize];
         while let Some(done) = (queue.len() > left).then(|| queue.pop_front()).flatten() {
             bits(done.result)

@@ -1,7 +1,7 @@
 //! The decoded instructions of one function.
 
 use super::note::Notes;
-use super::{Action, Class, Op, control, memory};
+use super::{Action, Class, Op, control, memory, scalar_memory};
 use crate::FindingKind;
 use crate::isa::registers::V0;
 use crate::isa::syntax::{Place, Statement};
@@ -24,6 +24,10 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    pub(crate) fn has(&self, class: Class) -> bool {
+        self.before.last().is_some_and(|counts| counts[class as usize] != 0)
+    }
+
     /// Decodes `code`, which is at image address `start` of an image loaded at `base`.
     pub(super) fn decode(
         code: &[u8],
@@ -39,8 +43,10 @@ impl Function {
             before: vec![[0; 8]],
             notes: OnceLock::new(),
         };
-        for Listed { offset, len, text, .. } in disassembler.list(code) {
+        let mut indexed = Vec::new();
+        for Listed { offset, len, text, unshown, .. } in disassembler.list(code) {
             let pc = start + offset as u32;
+            indexed.push(context.is_indexing);
             let Some(text) = text else {
                 function.push_illegal(pc, "these bytes are no instruction of this architecture");
 
@@ -49,7 +55,12 @@ impl Function {
             context.low_bits = u16::from_le_bytes([code[offset], code[offset + 1]]);
 
             let mut statements: Vec<_> = text.split(" :: ").map(Statement::parse).collect();
-            let action = decode(&mut statements, pc + len as u32, base, &mut context);
+            let action = match decode(&mut statements, pc + len as u32, base, &mut context) {
+                Ok(action) if unshown != 0 && !matches!(action, Action::Nothing) => Err(format!(
+                    "its encoding sets modifier bits {unshown:#x}, which its text does not show"
+                )),
+                decoded => decoded,
+            };
             let action =
                 action.unwrap_or_else(|why| Action::Fail(FindingKind::Unsupported, why.into()));
             for operand in statements.iter().flat_map(|statement| &statement.operands) {
@@ -61,7 +72,7 @@ impl Function {
             function.texts.push(text.into());
         }
         function.push_illegal(start + code.len() as u32, PAST_END);
-        function.resolve_branches();
+        function.resolve_branches(&indexed);
         let mut counts = [0; 8];
         for op in &function.ops {
             counts[op.class as usize] += 1;
@@ -76,12 +87,17 @@ impl Function {
         self.texts.push("no instruction".into());
     }
 
-    fn resolve_branches(&mut self) {
+    /// `indexed` says which instructions were decoded for register indexing.
+    fn resolve_branches(&mut self, indexed: &[bool]) {
         for at in 0..self.ops.len() {
             if let Action::Branch { condition, target, .. } = self.ops[at].action {
                 let index = self.index_of(target).filter(|&index| index + 1 < self.ops.len());
-                let index = index.map(|index| index as u32);
-                self.ops[at].action = Action::Branch { condition, target, index };
+                self.ops[at].action = if indexed[at] && !index.is_some_and(|to| indexed[to]) {
+                    let why = "the simulator does not model a branch out of register indexing";
+                    Action::Fail(FindingKind::Unsupported, why.into())
+                } else {
+                    Action::Branch { condition, target, index: index.map(|index| index as u32) }
+                };
             }
         }
     }
@@ -110,6 +126,8 @@ fn decode(
     let action = if let Ok(dual) = <&[_; 2]>::try_from(&*statements) {
         Action::Compute(isa::decode_dual(dual, context)?)
     } else if let Some(action) = control::decode(&mut statements[0], next, base)? {
+        action
+    } else if let Some(action) = scalar_memory::decode(&mut statements[0], context)? {
         action
     } else if let Some(action) = memory::decode(&mut statements[0], context)? {
         action
@@ -148,22 +166,21 @@ mod tests {
             let code: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
             let disassembler =
                 Disassembler::new(Toolchain::find().unwrap(), arch.name(), wave_size).unwrap();
-            let function =
-                Function::decode(&code, 0, 0, disassembler, Context::new(arch, wave_size));
+            let numerics = isa::Numerics { hardware_rounding: true, seed: rng.bool().then_some(1) };
+            let context = Context::new(arch, wave_size, numerics);
+            let function = Function::decode(&code, 0, 0, disassembler, context);
             let mut registers = Registers::new(wave_size);
             registers.reset(function.rows.max(usize::from(V0) + 3));
             for op in &function.ops {
                 let full = if rng.bool() { u32::MAX } else { 0 };
                 registers.scalars[..NULL.into()].fill_with(|| rng.u32(..) >> (rng.u32(..2) * 28));
                 registers.scalars[EXEC.into()..][..2].iter_mut().for_each(|exec| *exec |= full);
-                registers.mode = rng.u32(..0x400) & !0xf;
+                registers.mode = rng.u32(..);
                 match &op.action {
                     Action::Scalar(op) => op.run(&mut registers),
                     Action::Vector(op) => _ = op.run(&mut registers),
-                    Action::Compute(Compute::Pair(pair)) => {
-                        _ = isa::vector::VectorOp::run_pair(pair, &mut registers)
-                    }
-                    Action::Compute(Compute::Wave(run)) => _ = run(&mut registers),
+                    Action::Compute(compute) => _ = compute.run(&mut registers),
+                    Action::Fork(fork) => _ = fork(&mut registers),
                     _ => continue,
                 }
                 ran += 1;

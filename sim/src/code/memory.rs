@@ -1,88 +1,20 @@
-//! Decodes loads, stores and atomics, whose mnemonics are regular enough to need no table.
+//! Decodes vector loads, stores and atomics, whose mnemonics are regular enough to need no table.
 
-use super::Action;
+use super::{Action, Address, Effect, Extension, Form, MemoryOp, Transposition};
 use crate::isa::atomic::Atomic;
+use crate::isa::registers::NULL;
 use crate::isa::scalar::ScalarSource;
 use crate::isa::syntax::{Operand, Place, Statement};
 use crate::isa::{Context, Decoded, unknown};
 
-/// A vector memory or LDS instruction.
-pub(crate) struct MemoryOp {
-    pub(crate) address: Address,
-    /// The bytes that each lane moves in each part.
-    pub(crate) bytes: u32,
-    /// An offset and what happens there. `ds_*2*` and wide buffer instructions have several.
-    pub(crate) parts: Vec<(i64, Effect)>,
-    /// Whether its cache bits make it reach memory that all workgroups agree on.
-    pub(crate) coherent: bool,
-}
-
-/// Where a lane's address comes from. The `u16`s are rows, and the `u8`s scalar registers.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Address {
-    /// 64 bits for each lane, which may point to LDS or scratch if `flat`.
-    Pointer {
-        row: u16,
-        flat: bool,
-    },
-    /// A 64-bit base, and an unsigned 32-bit offset for each lane.
-    Based {
-        base: u8,
-        row: u16,
-    },
-    Scratch {
-        base: ScalarSource,
-        row: Option<u16>,
-    },
-    Lds {
-        row: u16,
-    },
-    Buffer {
-        descriptor: u8,
-        base: ScalarSource,
-        index: Option<u16>,
-        offset: Option<u16>,
-    },
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Effect {
-    Load { row: u16, extension: Extension },
-    Store { row: u16, high: bool },
-    Atomic { atomic: Atomic, data: [u16; 2], result: Option<u16> },
-}
-
-/// How a load of under four bytes fills its register.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Extension {
-    pub(crate) signed: bool,
-    /// For `d16` loads, whether it fills the high half rather than the low one.
-    pub(crate) half: Option<bool>,
-    /// Whether a `d16` load clears the other half, as GPUs with ECC registers do.
-    pub(crate) clears: bool,
-}
-
-pub(crate) struct ScalarLoad {
-    pub(crate) destination: u8,
-    pub(crate) bytes: u32,
-    pub(crate) signed: bool,
-    /// The pointer, or the descriptor if `buffer`.
-    pub(crate) base: u8,
-    pub(crate) buffer: bool,
-    pub(crate) register_offset: ScalarSource,
-    pub(crate) offset: i64,
-    /// Whether it bypasses the scalar cache.
-    pub(crate) coherent: bool,
-}
-
 pub(super) fn decode(text: &mut Statement<'_>, context: &Context) -> Decoded<Option<Action>> {
     let op = match text.name.split_once('_') {
-        Some(("s", rest)) => {
-            let (rest, buffer) = strip(rest, "buffer_");
-            let Some(size) = rest.strip_prefix("load_") else { return Ok(None) };
-            return scalar(text, size, buffer, context).map(|load| Some(Action::ScalarLoad(load)));
+        Some(("ds", "swizzle_b32" | "permute_b32" | "bpermute_b32" | "bpermute_fi_b32")) => {
+            return Ok(None);
         }
-        Some(("ds", "swizzle_b32" | "permute_b32" | "bpermute_b32")) => return Ok(None),
+        Some(("ds", rest)) if rest.contains("_tr_") => transposed_lds(text, rest, context)?,
+        Some(("ds", rest)) if rest.ends_with("addtid_b32") => lds_by_lane(text, rest, context)?,
+        Some(("ds", rest @ ("append" | "consume"))) => lds_count(text, rest, context)?,
         Some(("ds", rest)) => lds(text, rest, context)?,
         Some((segment @ ("global" | "flat" | "scratch" | "buffer"), rest)) => {
             vector(text, segment, rest, context)?
@@ -92,12 +24,12 @@ pub(super) fn decode(text: &mut Statement<'_>, context: &Context) -> Decoded<Opt
     Ok(Some(Action::Memory(Box::new(op))))
 }
 
-fn strip<'a>(text: &'a str, prefix: &str) -> (&'a str, bool) {
+pub(super) fn strip<'a>(text: &'a str, prefix: &str) -> (&'a str, bool) {
     text.strip_prefix(prefix).map_or((text, false), |rest| (rest, true))
 }
 
 /// The size in a mnemonic, such as `dwordx2`, `sbyte_d16_hi` or `d16_hi_u8`.
-fn size(name: &str, context: &Context) -> Decoded<(u32, Extension)> {
+pub(super) fn size(name: &str, context: &Context) -> Decoded<(u32, Extension)> {
     let mut extension = Extension { clears: context.generation() == 9, ..Extension::default() };
     let mut bytes = None;
     for word in name.split('_') {
@@ -125,7 +57,7 @@ fn registers(bytes: u32) -> u16 {
 
 /// Takes the cache bits. Returns whether they are those of a device-scope atomic access, and
 /// whether they ask an atomic for its old value.
-fn cache_bits(text: &mut Statement<'_>, context: &Context) -> (bool, bool) {
+pub(super) fn cache_bits(text: &mut Statement<'_>, context: &Context) -> (bool, bool) {
     let [glc, dlc, sc0, sc1, ..] =
         ["glc", "dlc", "sc0", "sc1", "slc", "nt", "scc", "nv"].map(|bit| text.flag(bit));
     let scope = matches!(text.take("scope"), Some("SCOPE_DEV" | "SCOPE_SYS"));
@@ -133,29 +65,13 @@ fn cache_bits(text: &mut Statement<'_>, context: &Context) -> (bool, bool) {
     (glc && (dlc || context.generation() != 10) || sc1 || scope, glc || sc0 || returns)
 }
 
-fn scalar(
-    text: &mut Statement<'_>,
-    name: &str,
-    buffer: bool,
-    context: &Context,
-) -> Decoded<ScalarLoad> {
-    let (bytes, Extension { signed, .. }) = size(name, context)?;
-    let [destination, base, offset] = text.exactly()?;
-    let (register_offset, offset) = match offset.immediate() {
-        Ok(offset) => (ScalarSource::ZERO, offset),
-        Err(_) => (ScalarSource::word(&offset)?, text.number("offset")?.unwrap_or(0)),
-    };
-    let (destination, base) = (destination.scalar_destination()?, base.scalar()?);
-    let coherent = cache_bits(text, context).0;
-    Ok(ScalarLoad { destination, bytes, signed, base, buffer, register_offset, offset, coherent })
-}
-
 fn lds(text: &mut Statement<'_>, name: &str, context: &Context) -> Decoded<MemoryOp> {
     let (verb, rest) = name.split_once('_').unwrap_or_default();
     let (verb, by_64) = verb.strip_suffix("st64").map_or((verb, false), |verb| (verb, true));
     let (rest, two) = strip(rest, "2addr_");
     let (rest, strided) = strip(rest, "stride64_");
-    let (two, stride) = (two || verb.ends_with('2'), if by_64 || strided { 64 } else { 1 });
+    let two = two || matches!(verb, "read2" | "write2" | "wrxchg2");
+    let stride = if by_64 || strided { 64 } else { 1 };
     let operands = text.operands.clone();
     let operand = |index: usize| operands.get(index).ok_or("an operand is missing");
     let (bytes, address, effects) = match verb.trim_end_matches('2') {
@@ -172,12 +88,21 @@ fn lds(text: &mut Statement<'_>, name: &str, context: &Context) -> Decoded<Memor
             (bytes, operand(0)?, rows.map(|row| Effect::Store { row, high: half == Some(true) }))
         }
         _ => {
+            let verb = if two { verb.trim_end_matches('2') } else { verb };
+            let name = format!("{verb}_{rest}");
             let Some(atomic) = Atomic::named(&name.replace("_rtn", "")) else { return unknown() };
-            let first = usize::from(name.contains("_rtn"));
-            let row = |index| operand(index)?.vector(registers(atomic.bytes));
-            let data = [row(first + 1)?, row(first + usize::from(atomic.operands))?];
-            let result = (first == 1).then(|| row(0)).transpose()?;
-            (atomic.bytes, operand(first)?, [Effect::Atomic { atomic, data, result }; 2])
+            let (first, count) = (usize::from(name.contains("_rtn")), registers(atomic.bytes));
+            let row = |index| operand(index)?.vector(count);
+            let data =
+                [row(first + 1)?, row(first + usize::from(atomic.operands + u16::from(two)))?];
+            let result =
+                (first == 1).then(|| operand(0)?.vector(count << u8::from(two))).transpose()?;
+            let second = Effect::Atomic {
+                atomic,
+                data: [data[1]; 2],
+                result: result.map(|row| row + count),
+            };
+            (atomic.bytes, operand(first)?, [Effect::Atomic { atomic, data, result }, second])
         }
     };
     let mut offset = |name| text.number(name).map(Option::unwrap_or_default);
@@ -188,12 +113,40 @@ fn lds(text: &mut Statement<'_>, name: &str, context: &Context) -> Decoded<Memor
         false => vec![offset("offset")?],
     };
     let parts = offsets.into_iter().zip(effects).collect();
-    Ok(MemoryOp {
-        address: Address::Lds { row: address.vector(1)? },
-        bytes,
-        parts,
-        coherent: false,
-    })
+    Ok(MemoryOp::new(Address::Lds { row: address.vector(1)? }, bytes, parts))
+}
+
+fn transposed_lds(text: &mut Statement<'_>, name: &str, context: &Context) -> Decoded<MemoryOp> {
+    let (size_name, element) =
+        name.trim_start_matches("read_").split_once("_tr_b").unwrap_or_default();
+    let (bytes, extension) = size(size_name, context)?;
+    let ([to, address], Ok(bits)) = (text.exactly()?, element.parse()) else { return unknown() };
+    let parts = vec![(text.number("offset")?.unwrap_or(0), Effect::Load { row: 0, extension })];
+    let op = MemoryOp::new(Address::Lds { row: address.vector(1)? }, bytes, parts);
+    Ok(op.with(Form::Transposed(Transposition::Lds(bits), to.vector(registers(bytes))?)))
+}
+
+/// The LDS address of a lane, for instructions that have none of their own.
+fn after_m0(stride: u32, context: &Context) -> Address {
+    Address::LdsByLane { mask: context.arch.lds_bytes().next_power_of_two() - 1, stride }
+}
+
+fn lds_by_lane(text: &mut Statement<'_>, name: &str, context: &Context) -> Decoded<MemoryOp> {
+    let row = text.exactly::<1>()?[0].vector(1)?;
+    let effect = match name.starts_with("read") || name.starts_with("load") {
+        true => Effect::Load { row, extension: Extension::default() },
+        false => Effect::Store { row, high: false },
+    };
+    Ok(MemoryOp::new(after_m0(4, context), 4, vec![(text.number("offset")?.unwrap_or(0), effect)]))
+}
+
+fn lds_count(text: &mut Statement<'_>, name: &str, context: &Context) -> Decoded<MemoryOp> {
+    let result = text.exactly::<1>()?[0].vector(1)?;
+    let operation = if name == "append" { "add_u32" } else { "sub_u32" };
+    let Some(atomic) = Atomic::named(operation) else { return unknown() };
+    let effect = Effect::Atomic { atomic, data: [0; 2], result: Some(0) };
+    let parts = vec![(text.number("offset")?.unwrap_or(0), effect)];
+    Ok(MemoryOp::new(after_m0(0, context), 4, parts).with(Form::Count { result }))
 }
 
 fn vector(
@@ -203,21 +156,34 @@ fn vector(
     context: &Context,
 ) -> Decoded<MemoryOp> {
     let (verb, rest) = name.split_once('_').unwrap_or_default();
+    let (rest, named_lds) = strip(rest, "lds_");
+    let into_lds = verb == "load" && (named_lds | text.flag("lds"));
+    let (rest, by_lane) = strip(rest, "addtid_");
+    let (rest, transposes) = strip(rest, "tr_");
+    let (rest, is_block) = if rest == "block" { ("b32", true) } else { (rest, false) };
     let (coherent, returns) = cache_bits(text, context);
     let mut operands = text.operands.clone();
-    if operands.len() < 2 + usize::from(verb == "atomic" && returns) {
+    if operands.len() < 2 - usize::from(into_lds) + usize::from(verb == "atomic" && returns) {
         return unknown();
     }
-    // Buffer instructions name their data first, and the others their address.
-    let data = usize::from(segment != "buffer");
+    // Buffer instructions name their data first, and the others their address, if they have one.
+    let data = usize::from(segment != "buffer" && !by_lane);
+    let rows = |bytes| if is_block { 32 } else { registers(bytes) };
+    let mut form = is_block.then_some(Form::Block);
     let (bytes, effect) = match verb {
         "load" => {
             let (bytes, extension) = size(rest, context)?;
-            (bytes, Effect::Load { row: operands.remove(0).vector(registers(bytes))?, extension })
+            let mut destination = |count| operands.remove(0).vector(count);
+            if transposes {
+                let row = destination(registers(bytes * 32 / context.wave_size))?;
+                form = Some(Form::Transposed(Transposition::Global(bytes), row));
+            }
+            let row = if into_lds || transposes { 0 } else { destination(rows(bytes))? };
+            (bytes, Effect::Load { row, extension })
         }
         "store" => {
             let (bytes, Extension { half, .. }) = size(rest, context)?;
-            let row = operands.remove(data).vector(registers(bytes))?;
+            let row = operands.remove(data).vector(rows(bytes))?;
             (bytes, Effect::Store { row, high: half == Some(true) })
         }
         "atomic" => {
@@ -233,20 +199,25 @@ fn vector(
         }
         _ => return unknown(),
     };
-    let address = address(text, segment, &operands)?;
+    let address = match operands[..] {
+        [base] if by_lane && base.place == Place::Off => Address::ByLane { base: NULL },
+        [base] if by_lane => Address::ByLane { base: base.scalar()? },
+        _ => address(text, segment, &operands)?,
+    };
     let offset = text.number("offset")?.unwrap_or(0);
-    // A buffer's range is checked for each word of a load or store.
-    if segment == "buffer" && bytes > 4 && verb != "atomic" {
-        let word = |word: u16| match effect {
-            Effect::Load { row, extension } => Effect::Load { row: row + word, extension },
-            Effect::Store { row, high } => Effect::Store { row: row + word, high },
-            Effect::Atomic { .. } => effect,
-        };
-        let parts = (0..registers(bytes)).map(|n| (offset + 4 * i64::from(n), word(n))).collect();
-        return Ok(MemoryOp { address, bytes: 4, parts, coherent });
+    if into_lds {
+        // The offset moves both ends. A lane has a whole word of LDS, and four if it loads three.
+        let (bytes, store) = (bytes.max(4), Effect::Store { row: 0, high: false });
+        let to = after_m0(bytes.next_power_of_two(), context);
+        form = Some(Form::IntoLds(MemoryOp::new(to, bytes, vec![(offset, store)])));
     }
-    let parts = vec![(offset, effect)];
-    Ok(MemoryOp { address, bytes, parts, coherent })
+    // A buffer's range is checked for each word of a load or store.
+    let (bytes, parts) = if segment == "buffer" && bytes > 4 && verb != "atomic" {
+        (4, (0..registers(bytes)).map(|n| (offset + 4 * i64::from(n), effect.moved(n))).collect())
+    } else {
+        (bytes, vec![(offset, effect)])
+    };
+    Ok(MemoryOp { address, bytes, parts, coherent, form: form.map(Box::new) })
 }
 
 fn address(text: &mut Statement<'_>, segment: &str, operands: &[Operand]) -> Decoded<Address> {

@@ -3,11 +3,15 @@
 mod control;
 mod function;
 mod memory;
+mod memory_op;
 pub(crate) mod note;
 mod op;
 mod program;
+mod scalar_memory;
+#[cfg(test)]
+mod walk;
 
 pub(crate) use function::Function;
-pub(crate) use memory::{Address, Effect, Extension, MemoryOp, ScalarLoad};
+pub(crate) use memory_op::{Address, Effect, Extension, Form, MemoryOp, ScalarLoad, Transposition};
 pub(crate) use op::{Action, Class, Condition, Op};
 pub(crate) use program::Program;

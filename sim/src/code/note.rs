@@ -1,6 +1,6 @@
 //! What the sanitizer needs to know about each instruction, worked out once for each function.
 
-use super::{Action, Address, Class, Effect, Function, Op};
+use super::{Action, Address, Class, Effect, Form, Function, Op};
 use crate::isa::registers::NULL;
 use crate::isa::syntax::{Operand, Place, Statement};
 use std::ops::Range;
@@ -246,14 +246,16 @@ impl Note {
         };
         let effect = &memory.parts[0].1;
         let fills = matches!(effect, Effect::Load { .. } | Effect::Atomic { result: Some(_), .. });
+        let form = memory.form.as_deref();
         let vector = if fills || generation == 9 { Queue::Load } else { Queue::Store };
         self.is_store = !matches!(effect, Effect::Load { .. });
         self.queues = match memory.address {
-            Address::Lds { .. } => vec![Queue::Lds],
+            _ if matches!(form, Some(Form::Scalar { .. })) => vec![Queue::Scalar],
+            Address::Lds { .. } | Address::LdsByLane { .. } => vec![Queue::Lds],
             Address::Pointer { flat: true, .. } => vec![vector, Queue::Lds],
             _ => vec![vector],
         };
-        fills
+        fills && !matches!(form, Some(Form::IntoLds(_)))
     }
 
     fn control_cache(&mut self, text: &mut Statement<'_>) {

@@ -1,10 +1,14 @@
 //! A decoded instruction.
 
-use super::{MemoryOp, ScalarLoad};
+use super::{Form, MemoryOp, ScalarLoad};
 use crate::FindingKind;
 use crate::isa::Compute;
+use crate::isa::registers::Registers;
 use crate::isa::scalar::{ScalarOp, ScalarSource};
 use crate::isa::vector::VectorOp;
+
+/// Gives the address that a wave goes on at, unless that is the next.
+pub(crate) type Destination = dyn Fn(&mut Registers) -> Option<u64> + Send + Sync;
 
 pub(crate) struct Op {
     pub(crate) action: Action,
@@ -32,12 +36,20 @@ pub(crate) enum Action {
         link: u8,
         next: u64,
     },
+    /// Goes to the GPU address that it gives, if any, and may change registers on the way.
+    Fork(Box<Destination>),
     Memory(Box<MemoryOp>),
     ScalarLoad(ScalarLoad),
     /// `s_barrier` does both; gfx12 has an instruction for each.
     Barrier {
         signal: bool,
         wait: bool,
+    },
+    /// Writes what a register learns of the barrier: whether no wave has signalled it, which comes
+    /// before a signal, or else its whole state.
+    BarrierState {
+        to: u8,
+        is_first: bool,
     },
     Sleep,
     End,
@@ -78,9 +90,12 @@ impl Class {
             Action::Scalar(_) | Action::Compute(_) | Action::Jump { target: None, .. } => {
                 Self::ScalarAlu
             }
+            Action::Memory(op) if matches!(op.form.as_deref(), Some(Form::Scalar { .. })) => {
+                Self::ScalarMemory
+            }
             Action::Memory(_) => Self::VectorMemory,
             Action::ScalarLoad(_) => Self::ScalarMemory,
-            Action::Branch { .. } | Action::Jump { .. } => Self::Branch,
+            Action::Branch { .. } | Action::Jump { .. } | Action::Fork(_) => Self::Branch,
             _ => Self::Other,
         }
     }

@@ -1,7 +1,7 @@
 //! The functions of a loaded code object, each decoded when a wave first reaches it.
 
 use super::Function;
-use crate::isa::Context;
+use crate::isa::{Context, Numerics};
 use std::ops::Range;
 use std::sync::OnceLock;
 use wavesmith_object::{CodeObject, SymbolKind};
@@ -11,7 +11,7 @@ pub(crate) struct Program {
     pub(crate) object: CodeObject,
     /// The GPU address of the image.
     pub(crate) base: u64,
-    pub(crate) inexact_products: bool,
+    pub(crate) numerics: Numerics,
     /// By ascending address.
     functions: Vec<Slot>,
 }
@@ -23,7 +23,7 @@ struct Slot {
 }
 
 impl Program {
-    pub(crate) fn new(object: CodeObject, base: u64, inexact_products: bool) -> Self {
+    pub(crate) fn new(object: CodeObject, base: u64, numerics: Numerics) -> Self {
         let image = object.image();
         let symbols = image.symbols().iter().filter(|symbol| symbol.kind == SymbolKind::Function);
         let entries = object.kernels().iter().map(|kernel| kernel.descriptor.entry);
@@ -39,7 +39,7 @@ impl Program {
                 start = next;
             }
         }
-        Self { object, base, inexact_products, functions }
+        Self { object, base, numerics, functions }
     }
 
     /// The function and index of the instruction at an image address, if one starts there.
@@ -63,8 +63,7 @@ impl Program {
         let (arch, start) = (self.object.arch(), addresses.start);
         let disassembler = Disassembler::new(Toolchain::find()?, arch.name(), wave_size)?;
         let code = self.object.read(start, addresses.end - start).unwrap_or_default();
-        let mut context = Context::new(arch, wave_size);
-        context.is_inexact = self.inexact_products && context.generation() >= 11;
+        let context = Context::new(arch, wave_size, self.numerics);
         Ok(Function::decode(code, start as u32, self.base, disassembler, context))
     }
 }

@@ -4,7 +4,10 @@ use crate::code::{Function, Program};
 use crate::error::{Error, Result};
 use crate::isa::registers::{EXEC, Registers, TTMP, V0};
 use crate::isa::syntax::{LDS_APERTURE, SCRATCH_APERTURE};
+use crate::launch::MOST_PADDING;
+use crate::levels::Levels;
 use crate::memory::{self, Allocation};
+use crate::services::Services;
 use crate::{Launch, MemoryKind, Module, Options};
 use std::sync::Arc;
 use wavesmith_object::{Family, Kernel};
@@ -28,6 +31,10 @@ pub(crate) struct Dispatch<'a> {
     pub(crate) wave_size: u32,
     pub(crate) lds_bytes: u32,
     pub(crate) scratch_bytes: u32,
+    /// The most workgroups that are resident at once.
+    pub(crate) residency: u32,
+    pub(crate) levels: Levels,
+    pub(crate) services: Services,
     pub(crate) entry: (&'a Function, usize),
     /// The dispatch packet, then the arguments.
     segment: Arc<Allocation>,
@@ -63,8 +70,15 @@ impl<'a> Dispatch<'a> {
         }
         let entry = program.locate(descriptor.entry, wave_size)?;
         let entry = entry.ok_or_else(|| Error::Unloadable(format!("`{name}` has no code")))?;
+        let groups: u32 = launch.workgroups.iter().product();
+        let items: u32 = launch.workgroup_size.iter().product();
+        let residency = if launch.is_cooperative { groups } else { options.most_resident() };
+        let waves = u64::from(residency.min(groups)) * u64::from(items.div_ceil(wave_size));
+        let grid = launch.is_cooperative.then_some((groups, u64::from(groups) * u64::from(items)));
+        let services = Services::new(kernel, &module.heap, waves, grid)?;
         // Compilers round the last scalar load of the arguments up.
-        let len = PACKET_BYTES + (kernel.kernarg_bytes as usize).next_multiple_of(64) + 64;
+        let len =
+            PACKET_BYTES + (kernel.kernarg_bytes as usize).next_multiple_of(64) + MOST_PADDING;
         let segment = memory::allocate(len as u64, MemoryKind::Arguments, false, None, 0..0)
             .ok_or_else(|| Error::InvalidLaunch("the host is out of memory".into()))?;
         let mut dispatch = Self {
@@ -78,6 +92,9 @@ impl<'a> Dispatch<'a> {
             wave_size,
             lds_bytes: descriptor.lds_bytes + launch.dynamic_lds_bytes,
             scratch_bytes,
+            residency,
+            levels: Levels::new(&options.rules, name),
+            services,
             entry,
             segment,
             user_registers: Vec::new(),
@@ -133,10 +150,11 @@ impl<'a> Dispatch<'a> {
         bytes
     }
 
-    /// Offsets, remainders and the pointers to the runtime's services are zero.
+    /// Offsets and remainders are zero.
     fn fill_hidden(&self, arguments: &mut [u8], dynamic_lds_bytes: u32) {
         for argument in self.kernel.arguments.iter().filter(|argument| argument.is_hidden()) {
-            let value = match &argument.kind["hidden_".len()..] {
+            let name = &argument.kind["hidden_".len()..];
+            let number = match name {
                 "block_count_x" => self.workgroups[0],
                 "block_count_y" => self.workgroups[1],
                 "block_count_z" => self.workgroups[2],
@@ -149,6 +167,7 @@ impl<'a> Dispatch<'a> {
                 "private_base" => (SCRATCH_APERTURE >> 32) as u32,
                 _ => 0,
             };
+            let value = u64::from(number) | self.services.pointer(name);
             let bytes = value.to_le_bytes().into_iter().chain(std::iter::repeat(0));
             let slot = &mut arguments[argument.offset as usize..][..argument.size as usize];
             slot.iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = byte);

@@ -2,7 +2,7 @@
 
 use crate::code::Address;
 use crate::dispatch::SCRATCH_BUFFER;
-use crate::isa::registers::{Registers, lanes};
+use crate::isa::registers::{M0, Registers, lanes};
 use crate::isa::syntax::{LDS_APERTURE, SCRATCH_APERTURE};
 use wavesmith_object::Family;
 
@@ -38,12 +38,14 @@ impl Buffer {
 }
 
 impl Address {
-    /// Fills `out` with the address of `bytes` bytes at `offset`, within each lane's space.
+    /// Fills `out` with the address of `bytes` bytes at `offset`, within each lane's space. The
+    /// instruction's first bytes are at `first_offset`.
     #[inline(always)]
     pub(super) fn resolve(
         self,
         registers: &Registers,
         (offset, bytes): (i64, u32),
+        first_offset: i64,
         family: Family,
         out: &mut [u64; 64],
     ) -> Result<Routes, &'static str> {
@@ -72,6 +74,16 @@ impl Address {
                 wrap(&registers.read(row), offset as u32, out);
                 routes.lds = exec;
             }
+            Self::LdsByLane { mask, stride } => {
+                let own = std::array::from_fn(|lane| lane as u32 * stride);
+                wrap(&own, (registers.scalar(M0) & mask).wrapping_add(offset as u32), out);
+                routes.lds = exec;
+            }
+            Self::ByLane { base } => {
+                let base = registers.pair(base).wrapping_add_signed(offset);
+                *out = std::array::from_fn(|lane| base.wrapping_add(4 * lane as u64));
+                routes.global = exec;
+            }
             Self::Scratch { base, row } => {
                 let own = row.map_or([0; 64], |row| registers.read(row));
                 wrap(&own, base.read_word(registers).wrapping_add(offset as u32), out);
@@ -90,7 +102,9 @@ impl Address {
                 } else if buffer.swizzled {
                     return Err("swizzled buffers other than scratch");
                 } else {
-                    wrap(&own, offset as u32, out);
+                    // The later words of an access that starts at -1 do not come round to 3.
+                    wrap(&own, first_offset as u32, out);
+                    out.iter_mut().for_each(|out| *out += (offset - first_offset) as u64);
                     let indices = index.map(|row| registers.read(row));
                     routes.global =
                         buffer.locate(indices, base, bytes, family.generation() == 9, out) & exec;
@@ -137,7 +151,8 @@ impl Buffer {
             let end = *offset + u64::from(bytes);
             let inside = match self.range_check {
                 _ if is_gfx9 && indices.is_some() && self.stride != 0 => index < self.records,
-                _ if is_gfx9 => *offset < self.records,
+                // The scalar offset counts, as measured on gfx950, though the manuals leave it out.
+                _ if is_gfx9 => end + u64::from(base) <= self.records,
                 0 => index < self.records && end <= self.stride,
                 1 => index < self.records,
                 2 => self.records != 0,

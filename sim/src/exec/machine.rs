@@ -10,9 +10,8 @@ use crate::check::Checker;
 use crate::code::note::Note;
 use crate::code::{Action, Condition};
 use crate::dispatch::{Allocations, Dispatch, Event, Site, Step};
+use crate::isa::Hazard;
 use crate::isa::registers::SCC;
-use crate::isa::vector::VectorOp;
-use crate::isa::{Compute, Hazard};
 
 /// What one worker keeps for all of its waves.
 #[derive(Default)]
@@ -120,7 +119,11 @@ impl Machine<'_, '_> {
                 Action::Nothing => {}
                 Action::Branch { condition, .. } if !self.holds(*condition) => {}
                 Action::Branch { index: Some(index), .. } => break Flow::Near(*index),
-                Action::Compute(compute) => self.compute(compute)?,
+                Action::Compute(compute) => {
+                    if let Some(hazard) = compute.run(&mut self.wave.registers) {
+                        self.hazard(hazard)?;
+                    }
+                }
                 Action::Memory(memory) => {
                     self.memory(memory, buffers)?;
                     if self.turn.anywhere {
@@ -137,22 +140,6 @@ impl Machine<'_, '_> {
         };
         self.local.tally.counters.active_lanes += active_lanes;
         Ok((next, flow))
-    }
-
-    #[inline(never)]
-    fn compute(&mut self, compute: &Compute) -> Step {
-        let registers = &mut self.wave.registers;
-        let hazard = match compute {
-            Compute::Pair(pair) => crate::simd::best(
-                #[inline(always)]
-                || VectorOp::run_pair(pair, registers),
-            ),
-            Compute::Wave(run) => run(registers),
-            Compute::Scalar(_) | Compute::Vector(_) => {
-                unreachable!("they are actions of their own")
-            }
-        };
-        hazard.map_or(Ok(()), |hazard| self.hazard(hazard))
     }
 
     #[inline(never)]
@@ -196,28 +183,52 @@ impl Machine<'_, '_> {
                     target.map(|target| Flow::Far(target.wrapping_sub(self.dispatch.program.base)))
                 );
             }
+            Action::Fork(ref fork) => {
+                let (target, base) = (fork(&mut self.wave.registers), self.dispatch.program.base);
+                return Ok(target.map(|target| Flow::Far(target.wrapping_sub(base))));
+            }
             Action::Barrier { signal, wait } => {
                 if signal {
-                    self.wave.signalled = true;
-                    if let Some(checker) = &mut self.checker {
-                        checker.signal(self.wave.registers.exec());
-                    }
+                    self.signal();
+                }
+                if let (true, Some(checker)) = (wait, &mut self.checker) {
+                    checker.wait_at_barrier();
                 }
                 if wait && self.wave.signalled {
                     self.wave.status = Status::AtBarrier;
                 }
             }
-            Action::Sleep => self.spin(),
+            Action::BarrierState { to, is_first: true } => {
+                self.wave.registers.set_scalar(to, (self.group.signals == 0).into());
+                self.signal();
+            }
+            Action::BarrierState { to, is_first: false } => {
+                let state = self.group.signals << 16 | self.group.members << 4 | 1;
+                self.wave.registers.set_scalar(to, state);
+            }
+            Action::Sleep => {
+                self.dispatch.services.serve();
+                self.spin();
+            }
             Action::End => {
                 self.wave.status = Status::Ended;
+                self.group.members -= 1;
                 if let Some(checker) = &mut self.checker {
-                    checker.arrive();
+                    checker.end();
                 }
             }
             Action::Fail(kind, ref why) => return Err(self.site().event(kind, &**why)),
             _ => {}
         }
         Ok((self.wave.status != Status::Ready).then_some(Flow::Stop))
+    }
+
+    fn signal(&mut self) {
+        self.wave.signalled = true;
+        self.group.signals += 1;
+        if let Some(checker) = &mut self.checker {
+            checker.signal(self.wave.registers.exec());
+        }
     }
 
     #[inline(never)]

@@ -1,6 +1,7 @@
 //! Runs a launch: workers take workgroups, and run their waves in turn.
 
 mod address;
+mod forms;
 mod machine;
 mod sandbox;
 mod scheduler;

@@ -5,8 +5,9 @@ use super::worker::Worker;
 use crate::check::{Findings, Sanitizer};
 use crate::dispatch::{Dispatch, Event};
 use crate::error::{Error, Result};
-use crate::{Counters, Finding, Report, Resources};
+use crate::{Counters, Finding, Level, Report, Resources};
 use std::cell::LazyCell;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -31,7 +32,7 @@ pub(super) struct Scheduler {
 #[derive(Default)]
 struct Queue {
     started: u32,
-    /// The workers with a resident workgroup.
+    /// The workers that have a workgroup.
     busy: u32,
     /// How many of them have used up the budget since a workgroup last ended.
     exhausted: u32,
@@ -75,16 +76,26 @@ pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Report> {
         }
         first.finish();
     });
+    if let Some(sanitizer) = sanitizer.filter(|_| unfinished) {
+        sanitizer.free(threads);
+    }
     let queue = scheduler.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+    dispatch.services.print();
     report(dispatch, queue)
 }
 
 fn report(dispatch: &Dispatch<'_>, queue: Queue) -> Result<Report> {
     let (object, kernel) = (&dispatch.program.object, dispatch.kernel);
     let lines = LazyCell::new(|| object.lines());
-    let warnings = queue.findings.warnings.into_iter();
     if let Some(fault) = queue.fault {
         return Err(Error::Fault(Box::new(fault.into_finding(dispatch, &lines))));
+    }
+    let warnings = queue.findings.warnings.into_iter().filter(|warning| !warning.is_noise(&lines));
+    let warnings: Vec<_> = warnings.map(|warning| warning.into_finding(dispatch, &lines)).collect();
+    if let Some(denied) =
+        warnings.iter().find(|it| dispatch.levels.of(it.kind) == Some(Level::Deny))
+    {
+        return Err(Error::Fault(Box::new(denied.clone())));
     }
     let dynamic_lds_bytes = dispatch.lds_bytes - kernel.descriptor.lds_bytes;
     Ok(Report {
@@ -103,10 +114,7 @@ fn report(dispatch: &Dispatch<'_>, queue: Queue) -> Result<Report> {
         },
         counters: queue.counters,
         verified: false,
-        warnings: warnings
-            .filter(|warning| !warning.is_noise(&lines))
-            .map(|warning| warning.into_finding(dispatch, &lines))
-            .collect(),
+        warnings,
     })
 }
 
@@ -117,7 +125,7 @@ impl Scheduler {
             stopped: AtomicBool::new(false),
             ended: AtomicU32::new(0),
             total: dispatch.group_count(),
-            residency: dispatch.options.most_resident(),
+            residency: dispatch.residency,
             seed: dispatch.options.shuffle,
         }
     }
@@ -130,22 +138,27 @@ impl Scheduler {
         self.residency
     }
 
-    /// The next workgroup, if one is left and there is room for it.
-    pub(super) fn take(&self, is_first: bool) -> Option<u32> {
+    /// The next turns: at most so many, and none if no workgroup is left or there is no room.
+    pub(super) fn take(&self, wanted: u32, is_first: bool) -> Range<u32> {
         let mut queue = self.queue();
-        let turn = queue.started;
-        if turn == self.total || turn - self.ended() == self.residency {
-            return None;
-        }
-        queue.started += 1;
-        queue.busy += u32::from(is_first);
-        Some(self.seed.map_or(turn, |seed| permute(turn, self.total, seed)))
+        let first = queue.started;
+        let room = (self.total - first).min(self.residency - (first - self.ended()));
+        // Leave a share for each of the others.
+        let count = wanted.min(room.div_ceil(queue.busy + 2));
+        queue.started += count;
+        queue.busy += u32::from(is_first && count != 0);
+        first..first + count
     }
 
-    /// Records that a workgroup ended.
-    pub(super) fn retire(&self, was_last: bool) {
+    /// The workgroup that has a turn.
+    pub(super) fn workgroup(&self, turn: u32) -> u32 {
+        self.seed.map_or(turn, |seed| permute(turn, self.total, seed))
+    }
+
+    /// Records that workgroups ended.
+    pub(super) fn retire(&self, count: u32, was_last: bool) {
         let mut queue = self.queue();
-        self.ended.fetch_add(1, Relaxed);
+        self.ended.fetch_add(count, Relaxed);
         queue.busy -= u32::from(was_last);
         queue.exhausted = 0;
     }

@@ -4,6 +4,7 @@ use super::address::{Buffer, Routes};
 use super::machine::Machine;
 use super::tally::{bank_conflicts, traffic};
 use super::transfer::Staging;
+use crate::check::Contents;
 use crate::code::{Address, Effect, Extension, MemoryOp, ScalarLoad};
 use crate::dispatch::{Access, Run, Step, is_allocated, stray};
 use crate::isa::atomic::Atomic;
@@ -90,8 +91,16 @@ fn updater(
 }
 
 impl Machine<'_, '_> {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn memory(&mut self, op: &MemoryOp, buffers: &mut Buffers) -> Step {
+        match &op.form {
+            None => self.plain_memory(op, buffers),
+            Some(form) => self.in_form(op, form, buffers),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn plain_memory(&mut self, op: &MemoryOp, buffers: &mut Buffers) -> Step {
         crate::simd::best(
             #[inline(always)]
             || self.memory_parts(op, buffers),
@@ -107,8 +116,13 @@ impl Machine<'_, '_> {
         let Buffers { addresses, runs, staging } = buffers;
         for (&(offset, ref effect), staging) in op.parts.iter().zip(&mut *staging) {
             let registers = &self.wave.registers;
-            let routes =
-                op.address.resolve(registers, (offset, op.bytes), self.dispatch.family, addresses);
+            let routes = op.address.resolve(
+                registers,
+                (offset, op.bytes),
+                op.parts[0].0,
+                self.dispatch.family,
+                addresses,
+            );
             let Routes { global, lds, scratch } = routes.map_err(|what| self.unsupported(what))?;
             match *effect {
                 Effect::Store { row, high } => staging.take_from(registers, row, op.bytes, high),
@@ -167,11 +181,17 @@ impl Machine<'_, '_> {
         }
         match space {
             Space::Global => {}
+            Space::Lds if self.is_clearing(op, effect, access) => {
+                staging.0.fill(0);
+                return Ok(());
+            }
             Space::Lds => self.within(self.dispatch.lds_bytes, space, effect, access)?,
             Space::Scratch => self.within(self.dispatch.scratch_bytes, space, effect, access)?,
         }
         if let Some(checker) = &mut self.checker {
-            checker.before((op, effect), space, access, &mut self.local.allocations);
+            let data = staging.of(0, 64, access.bytes);
+            let contents = Contents { data, lds: bytemuck::cast_slice(&self.group.lds) };
+            checker.before((op, effect), space, access, contents, &mut self.local.allocations);
         }
         match space {
             Space::Global => self.global(op, effect, access, staging)?,
@@ -251,6 +271,16 @@ impl Machine<'_, '_> {
             self.wave.polls.note_work();
         }
         Ok(())
+    }
+
+    /// LDS reads as zero past its end. That is a fault, except where rocBLAS's assembly kernels use
+    /// it to clear registers.
+    #[inline(always)]
+    fn is_clearing(&self, op: &MemoryOp, effect: &Effect, access: &Access<'_>) -> bool {
+        const NOWHERE: u64 = 0xf0_0000;
+        access.runs.iter().all(|run| run.address == NOWHERE)
+            && matches!((op.address, effect), (Address::Lds { .. }, Effect::Load { .. }))
+            && self.dispatch.program.object.manifest().is_none()
     }
 
     /// Fails unless every lane's bytes are below `size`.

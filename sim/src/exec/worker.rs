@@ -11,13 +11,21 @@ use super::wave::Status;
 use super::workgroup::Workgroup;
 use crate::FindingKind;
 use crate::check::{Checker, Findings, Sanitizer};
+use crate::code::Class;
 use crate::dispatch::{Dispatch, Step};
+use std::ops::Range;
 
 /// The instructions that a wave runs before the next has a turn.
 const TURN_INSTRUCTIONS: u64 = 4096;
 /// The same in a rehearsal. Two builds of a kernel take different numbers of instructions, and meet
 /// atomics in the same order as long as their turns end only at barriers and polls.
 const REHEARSAL_TURN_INSTRUCTIONS: u64 = 1 << 16;
+/// Some of AMD's matrix kernels leave out barriers, and count on their waves keeping in step as
+/// they do on hardware. The sanitizer still reports those races.
+const IN_STEP: Turn = Turn { instructions: 8, anywhere: true };
+/// Short workgroups are taken in runs of about this much work. Neighbours touch neighbouring
+/// memory, and threads that take turns at them fight over the shadow's locks.
+const BATCH_INSTRUCTIONS: u64 = 1 << 14;
 /// Rounds of nothing but spinning, after which another workgroup is let in.
 const PATIENCE_ROUNDS: u32 = 4;
 /// The same for waves that wait in ways that cannot be told from work.
@@ -40,8 +48,17 @@ pub(super) struct Worker<'a> {
     local: Local,
     buffers: Box<Buffers>,
     shuffle: Option<fastrand::Rng>,
-    turn_instructions: u64,
+    usual_turn: Turn,
     stall: Stall,
+    /// Those of the workgroups that it has taken and not started.
+    turns: Range<u32>,
+    /// How many have ended that the scheduler has not been told of.
+    unreported: u32,
+    /// How many it took last, and the instructions that it has run since.
+    batch: u32,
+    since_taking: u64,
+    /// Workgroups that wait for each other go one at a time, or one thread would wait for another's.
+    may_batch: bool,
 }
 
 /// What a worker has done since a workgroup of the launch last ended.
@@ -71,20 +88,31 @@ impl<'a> Worker<'a> {
         sanitizer: Option<&'a Sanitizer<'a>>,
         sandbox: Option<Sandbox>,
     ) -> Self {
-        let turn_instructions =
-            if sandbox.is_some() { REHEARSAL_TURN_INSTRUCTIONS } else { TURN_INSTRUCTIONS };
+        let is_tuned = dispatch.program.object.manifest().is_none()
+            && dispatch.lds_bytes != 0
+            && dispatch.entry.0.has(Class::Matrix);
+        let usual_turn = match sandbox {
+            Some(_) => Turn { instructions: REHEARSAL_TURN_INSTRUCTIONS, anywhere: false },
+            None if is_tuned => IN_STEP,
+            None => Turn { instructions: TURN_INSTRUCTIONS, anywhere: false },
+        };
         Self {
             dispatch,
             scheduler,
             sanitizer,
-            findings: Findings::default(),
+            findings: Findings::new(dispatch.levels),
             resident: Vec::new(),
             spare: Vec::new(),
             local: Local { sandbox, ..Local::default() },
             buffers: Box::default(),
             shuffle: dispatch.options.shuffle.map(fastrand::Rng::with_seed),
-            turn_instructions,
+            usual_turn,
             stall: Stall::default(),
+            turns: 0..0,
+            unreported: 0,
+            batch: 0,
+            since_taking: 0,
+            may_batch: dispatch.options.shuffle.is_none(),
         }
     }
 
@@ -112,7 +140,14 @@ impl<'a> Worker<'a> {
     }
 
     fn admit(&mut self) -> bool {
-        let Some(index) = self.scheduler.take(self.resident.is_empty()) else { return false };
+        if self.turns.is_empty() {
+            let is_brief = self.since_taking < BATCH_INSTRUCTIONS;
+            self.batch = if is_brief && self.may_batch { self.batch * 2 } else { self.batch / 2 };
+            self.turns = self.scheduler.take(self.batch.max(1), self.resident.is_empty());
+            (self.batch, self.since_taking) = (self.turns.len() as u32, 0);
+        }
+        let Some(turn) = self.turns.next() else { return false };
+        let index = self.scheduler.workgroup(turn);
         let mut group = self.spare.pop().unwrap_or_else(|| Workgroup::new(self.dispatch));
         group.start(self.dispatch, index);
         self.local.tally.counters.waves += group.waves.len() as u64;
@@ -127,11 +162,7 @@ impl<'a> Worker<'a> {
             let count = self.resident[group].waves.len();
             for wave in 0..count {
                 let (group, wave, turn) = match &mut self.shuffle {
-                    None => (
-                        group,
-                        wave,
-                        Turn { instructions: self.turn_instructions, anywhere: false },
-                    ),
+                    None => (group, wave, self.usual_turn),
                     Some(rng) => {
                         let turn = Turn { instructions: 1 << rng.u32(..10), anywhere: true };
                         (
@@ -144,12 +175,19 @@ impl<'a> Worker<'a> {
                 self.turn(group, wave, turn, &mut round)?;
             }
         }
+        self.since_taking += round.instructions;
+        self.may_batch &= round.spins == 0;
         let before = self.resident.len();
         while let Some(index) = self.resident.iter().position(Workgroup::has_ended) {
             self.spare.push(self.resident.remove(index));
-            self.scheduler.retire(self.resident.is_empty());
+            self.unreported += 1;
         }
-        if self.resident.len() == before {
+        let has_stalled = self.resident.len() == before;
+        if self.unreported != 0 && (has_stalled || self.turns.is_empty()) {
+            let was_last = self.resident.is_empty() && self.turns.is_empty();
+            self.scheduler.retire(std::mem::take(&mut self.unreported), was_last);
+        }
+        if has_stalled {
             self.note_stall(&round)?;
         }
         Ok(round.instructions)

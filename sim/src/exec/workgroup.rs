@@ -16,6 +16,9 @@ pub(super) struct Shared {
     /// The workgroup's number in the grid, x first.
     pub(super) index: u32,
     pub(super) lds: Vec<u32>,
+    /// The waves that have not ended, and those that have signalled the barrier.
+    pub(super) members: u32,
+    pub(super) signals: u32,
 }
 
 impl<'a> Workgroup<'a> {
@@ -25,13 +28,14 @@ impl<'a> Workgroup<'a> {
         let lds = vec![0; dispatch.lds_bytes.div_ceil(4) as usize];
         Self {
             waves: waves.collect(),
-            shared: Shared { index: 0, lds },
+            shared: Shared { index: 0, lds, members: 0, signals: 0 },
             checks: GroupChecks::default(),
         }
     }
 
     pub(super) fn start(&mut self, dispatch: &Dispatch<'a>, index: u32) {
         self.shared.index = index;
+        (self.shared.members, self.shared.signals) = (self.waves.len() as u32, 0);
         self.shared.lds.fill(GARBAGE);
         if dispatch.options.checks {
             self.checks.start(self.waves.len());
@@ -56,6 +60,7 @@ impl<'a> Workgroup<'a> {
                 wave.status = Status::Ready;
             }
         }
+        self.shared.signals = 0;
         self.checks.open_barrier();
         true
     }

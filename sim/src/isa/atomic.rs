@@ -45,6 +45,20 @@ impl Atomic {
                 |old, new, key| if old == key { new } else { old }
             }
             ("cmpst", "b", _) => |old, key, new| if old == key { new } else { old },
+            ("cmpst", "f", false) => |old, key, new| if same_singles(old, key) { new } else { old },
+            ("cmpst", "f", true) => |old, key, new| if same_doubles(old, key) { new } else { old },
+            ("cmpswap" | "cmpstore", "f", false) => {
+                |old, new, key| if same_singles(old, key) { new } else { old }
+            }
+            ("cmpswap" | "cmpstore", "f", true) => {
+                |old, new, key| if same_doubles(old, key) { new } else { old }
+            }
+            ("wrap", "b", _) => |old, take, give| old.checked_sub(take).unwrap_or(old + give),
+            // The top bit of each word says whether the rest of it is stored.
+            ("condxchg32", "b", _) => |old, new, _| {
+                let mask = (new >> 31 & 0x1_0000_0001) * 0xffff_ffff;
+                old & !mask | new & mask & 0x7fff_ffff_7fff_ffff
+            },
             ("mskor", "b", _) => |old, mask, bits| old & !mask | bits,
             ("add", "u", _) => |old, a, _| old.wrapping_add(a),
             ("sub", "u", _) => |old, a, _| old.wrapping_sub(a),
@@ -78,7 +92,8 @@ impl Atomic {
             },
             _ => return None,
         };
-        let operands = 1 + u16::from(operation.starts_with("cmp") || operation == "mskor");
+        let operands =
+            1 + u16::from(operation.starts_with("cmp") || matches!(operation, "mskor" | "wrap"));
         Some(Self {
             apply,
             bytes: if wide { 8 } else { 4 },
@@ -87,6 +102,14 @@ impl Atomic {
             crosses_pcie: matches!(operation, "swap" | "cmpswap" | "add") && !class.contains('f'),
         })
     }
+}
+
+fn same_singles(a: u64, b: u64) -> bool {
+    f32::from_bits(a as u32) == f32::from_bits(b as u32)
+}
+
+fn same_doubles(a: u64, b: u64) -> bool {
+    f64::from_bits(a) == f64::from_bits(b)
 }
 
 fn singles(a: u64, b: u64, apply: fn(f32, f32) -> f32) -> u64 {

@@ -73,21 +73,26 @@ pub(super) fn decode(text: &mut Statement<'_>, context: &Context) -> Decoded<Opt
                 gather(r, to, from, |lane| lane & 32 | sources[lane as usize % 32])
             })
         }
-        "ds_bpermute_b32" | "ds_permute_b32" => {
+        "ds_bpermute_b32" | "ds_bpermute_fi_b32" | "ds_permute_b32" => {
             let [to, address, from] = text.exactly()?;
             let (to, address, from) = (to.vector(1)?, address.vector(1)?, from.vector(1)?);
             let offset = text.number("offset")?.unwrap_or(0) as u32;
-            let backward = text.name == "ds_bpermute_b32";
+            let (backward, fetches_inactive) =
+                (text.name != "ds_permute_b32", text.name.contains("_fi"));
             Compute::wave(move |r| {
                 let addresses = r.read(address);
                 let other = |lane: u32| {
                     lane & !(span - 1) | (addresses[lane as usize].wrapping_add(offset) / 4 % span)
                 };
-                if backward {
+                if backward && !fetches_inactive {
                     return gather(r, to, from, other);
                 }
                 let mut values = [0; 64];
-                lanes(r.exec()).for_each(|lane| values[other(lane) as usize] = r.lane(from, lane));
+                for lane in lanes(r.exec()) {
+                    let (to, source) =
+                        if backward { (lane, other(lane)) } else { (other(lane), lane) };
+                    values[to as usize] = r.lane(from, source);
+                }
                 r.write(to, &values, r.exec());
                 None
             })

@@ -1,7 +1,7 @@
 //! The registers of one wave.
 
 use crate::memory::GARBAGE;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 /// Scalar registers keep their hardware numbers up to `EXEC`; the ones after it are our own.
 pub(crate) const VCC: u8 = 106;
@@ -62,7 +62,7 @@ pub(crate) struct Registers {
     pub(crate) scalars: [u32; 257],
     /// Lanes 0 to 31 and lanes 32 to 63.
     pub(crate) halves: [Vec<Row>; 2],
-    /// The MODE register: rounding in bits 0-3, denormals in 4-7, DX10_CLAMP in 8, IEEE in 9.
+    /// See [`super::mode`].
     pub(crate) mode: u32,
     pub(crate) wave_size: u32,
     /// What the clock instructions read. It only ever grows.
@@ -144,6 +144,16 @@ impl Registers {
     #[inline(always)]
     pub(crate) fn set_lane(&mut self, row: u16, lane: u32, value: u32) {
         self.halves[lane as usize / 32 % 2][usize::from(row)][lane as usize % 32] = value;
+    }
+
+    /// Sets up to 32 bits of a lane, counted from the start of `row`.
+    pub(crate) fn set_bits(&mut self, row: u16, lane: u32, bits: Range<u32>, value: u32) {
+        let mask = u64::from(u32::MAX >> (32 - bits.len())) << (bits.start % 32);
+        let value = u64::from(value) << (bits.start % 32) & mask;
+        for (n, word) in (bits.start / 32..bits.end.div_ceil(32)).enumerate() {
+            let (row, [mask, value]) = (row + word as u16, [mask, value].map(|it| it >> (32 * n)));
+            self.set_lane(row, lane, self.lane(row, lane) & !mask as u32 | value as u32);
+        }
     }
 
     /// All lanes of a register; zero beyond the wave.

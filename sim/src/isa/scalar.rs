@@ -1,12 +1,13 @@
 //! Decodes and runs the scalar ALU instructions of the tables.
 
+use super::mode::UNUSUAL;
 use super::registers::{EXEC, NULL, Registers, SCC, SINK};
 use super::syntax::{Operand, Place, Statement};
 use super::table::{ScalarEntry, ScalarForm, TABLE};
 use super::tables::{Float, flush};
 use super::value::{LaneFn, Signature, Type, Value};
-use super::vector::{ROUNDING, denormal_bit};
-use super::{Compute, Decoded, unknown};
+use super::vector::denormal_bit;
+use super::{Compute, Context, Decoded, unknown};
 use half::f16;
 
 /// A scalar register or a constant, read without a branch.
@@ -23,10 +24,14 @@ impl ScalarSource {
         Self { index, constant: 0 }
     }
 
+    pub(crate) const fn constant(constant: u64) -> Self {
+        Self { index: NULL, constant }
+    }
+
     pub(super) fn of(place: Place, kind: Type) -> Decoded<Self> {
         match (place, place.constant(kind)) {
             (Place::Scalar { index, .. }, _) => Ok(Self::register(index)),
-            (_, Some(constant)) => Ok(Self { index: NULL, constant }),
+            (_, Some(constant)) => Ok(Self::constant(constant)),
             _ => Err("expected a scalar register or a constant".into()),
         }
     }
@@ -78,11 +83,12 @@ impl ScalarOp {
     }
 }
 
-pub(super) fn decode(statement: &Statement<'_>) -> Decoded<Compute> {
-    let Some(entry) = TABLE.scalar(statement.name) else { return unknown() };
+pub(super) fn decode(statement: &Statement<'_>, context: &Context) -> Decoded<Compute> {
+    let variant = context.variants(statement.name).find_map(|name| TABLE.scalar(&name));
+    let Some(entry) = variant.or_else(|| TABLE.scalar(statement.name)) else { return unknown() };
     let Signature { sources, result, .. } = entry.signature;
     if !sources.iter().chain(&result).any(|kind| kind.is_float()) {
-        let op = bind(entry, &statement.operands)?;
+        let op = bind(entry, &statement.operands, context)?;
         if entry.form != ScalarForm::WritesExec {
             return Ok(Compute::Scalar(op));
         }
@@ -92,21 +98,22 @@ pub(super) fn decode(statement: &Statement<'_>) -> Decoded<Compute> {
             None
         }));
     }
-    float(entry, statement)
+    float(entry, statement, context)
 }
 
 /// A float instruction, which has input modifiers and follows the MODE register.
-fn float(entry: &'static ScalarEntry, statement: &Statement<'_>) -> Decoded<Compute> {
+fn float(
+    entry: &'static ScalarEntry,
+    statement: &Statement<'_>,
+    context: &Context,
+) -> Decoded<Compute> {
     let Signature { sources, result, .. } = entry.signature;
     let plain: Vec<_> =
         statement.operands.iter().map(|operand| Operand::new(operand.place)).collect();
-    let op = bind(entry, &plain)?;
+    let op = bind(entry, &plain, context)?;
     let modified = statement.operands[usize::from(result.is_some())..].to_vec();
     Ok(Compute::wave(move |registers| {
         let mode = registers.mode;
-        if result.is_some_and(|kind| mode & rounding_bits(kind) != 0) {
-            return Some(ROUNDING);
-        }
         let mut values = op.sources.map(|source| source.read(registers));
         for (index, (value, &kind)) in values.iter_mut().zip(sources).enumerate() {
             if let Some(operand) = modified.get(index) {
@@ -115,18 +122,15 @@ fn float(entry: &'static ScalarEntry, statement: &Statement<'_>) -> Decoded<Comp
             }
             *value = flushed(*value, kind, denormal_bit(kind) & !mode != 0);
         }
-        let (value, flag) = (op.run)(values[0], values[1], values[2], 0);
+        let in_modes = entry.in_modes.as_deref().filter(|_| mode & UNUSUAL != 0);
+        let [a, b, c] = [0, 1, 2].map(|n| if n < sources.len() { values[n] } else { mode.into() });
+        let (value, flag) = in_modes.unwrap_or(op.run)(a, b, c, mode.into());
         let value =
             result.map_or(0, |kind| flushed(value, kind, denormal_bit(kind) << 1 & !mode != 0));
         registers.set_scalar(op.destinations[0], value as u32);
         registers.set_scalar(op.destinations[2], flag.into());
         None
     }))
-}
-
-/// The MODE bits that say how results of a type are rounded.
-fn rounding_bits(kind: Type) -> u32 {
-    (denormal_bit(kind) >> 4) * 3
 }
 
 /// An f16 or f32, with zero in place of a denormal if the mode `flushes`.
@@ -138,7 +142,7 @@ fn flushed(bits: u64, kind: Type, flushes: bool) -> u64 {
     }
 }
 
-fn bind(entry: &'static ScalarEntry, operands: &[Operand]) -> Decoded<ScalarOp> {
+fn bind(entry: &'static ScalarEntry, operands: &[Operand], context: &Context) -> Decoded<ScalarOp> {
     let mut operands = operands.iter();
     let signature = entry.signature;
     let missing = || "an operand is missing".to_owned();
@@ -150,6 +154,7 @@ fn bind(entry: &'static ScalarEntry, operands: &[Operand]) -> Decoded<ScalarOp> 
     for (source, &kind) in sources.iter_mut().zip(signature.sources) {
         *source = match (kind, entry.form) {
             (Type::Flag, _) => ScalarSource::register(SCC),
+            (Type::Controls, _) => ScalarSource::constant(context.seed_bits().into()),
             _ if operands.len() > 0 => {
                 ScalarSource::of(operands.next().ok_or_else(missing)?.plain()?, kind)?
             }

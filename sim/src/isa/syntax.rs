@@ -1,7 +1,7 @@
 //! LLVM's assembly text, split into a mnemonic, operands and modifiers.
 
 use super::Decoded;
-use super::registers::{A0, EXEC, FLAT_SCRATCH, M0, NULL, SINK, TTMP, V0, VCC};
+use super::registers::{A0, EXEC, FLAT_SCRATCH, M0, NULL, SCC, SINK, TTMP, V0, VCC};
 use super::value::Type;
 use half::f16;
 
@@ -42,6 +42,8 @@ pub(crate) struct Operand {
 
 /// One instruction. Decoders take the modifiers that they understand; any left over is an error.
 pub(crate) struct Statement<'a> {
+    /// Its whole text.
+    pub(crate) written: &'a str,
     /// The mnemonic without its encoding suffix.
     pub(crate) name: &'a str,
     pub(crate) operands: Vec<Operand>,
@@ -70,7 +72,7 @@ impl<'a> Statement<'a> {
                 modifiers.push(token.split_once(':').or_else(call).unwrap_or((token, "")));
             }
         }
-        Self { name, operands, modifiers }
+        Self { written: text, name, operands, modifiers }
     }
 
     /// The operands, if there are exactly `N`.
@@ -198,6 +200,11 @@ impl Place {
             "off" => return Some(Self::Off),
             "null" => return scalar(NULL, 2),
             "m0" => return scalar(M0, 1),
+            "src_scc" => return scalar(SCC, 1),
+            "src_shared_limit" => return Some(Self::Integer(LDS_APERTURE as i64 | 0xffff_ffff)),
+            "src_private_limit" => {
+                return Some(Self::Integer(SCRATCH_APERTURE as i64 | 0xffff_ffff));
+            }
             "src_shared_base" => return Some(Self::Integer(LDS_APERTURE as i64)),
             "src_private_base" => return Some(Self::Integer(SCRATCH_APERTURE as i64)),
             _ => {}

@@ -33,6 +33,7 @@ pub(super) struct ScalarEntry {
     pub(super) run: Box<LaneFn>,
     pub(super) signature: Signature,
     pub(super) form: ScalarForm,
+    pub(super) in_modes: Option<Box<LaneFn>>,
 }
 
 /// Where a scalar instruction's unwritten operands are.
@@ -52,6 +53,11 @@ pub(super) struct VectorEntry {
     pub(super) signature: Signature,
     /// What an integer instruction computes when it has `clamp`.
     pub(super) clamped: Option<Box<dyn RowFn>>,
+    /// What it computes in modes other than the plain one, if they make a difference.
+    pub(super) in_modes: Option<Box<LaneFn>>,
+    /// The name of what it computes outside the IEEE mode, if that differs.
+    pub(super) outside_ieee: Option<String>,
+    pub(super) needs_nearest: bool,
     pub(super) accumulates: bool,
     pub(super) keeps_high_half: bool,
     pub(super) ignores_mode: bool,
@@ -84,10 +90,34 @@ impl Table {
         self.name(names, Index::Packed(index));
     }
 
+    /// Says what earlier instructions compute in any [`Mode`](super::mode::Mode), which the closure
+    /// takes after their sources. Other names of the same entries share it.
+    pub(super) fn in_modes<A>(&mut self, names: &str, closure: impl Closure<A> + Copy) {
+        for name in names.split(' ') {
+            let run = Some(lane_fn(closure));
+            match self.names[name] {
+                Index::Scalar(index) => self.scalars[index].in_modes = run,
+                Index::Vector(index) | Index::Packed(index) => self.vectors[index].in_modes = run,
+            }
+        }
+    }
+
+    /// Says that outside the IEEE mode, one earlier vector instruction acts as another.
+    pub(super) fn outside_ieee(&mut self, name: &str, other: &str) {
+        if let Index::Vector(index) = self.names[name] {
+            self.vectors[index].outside_ieee = Some(other.to_owned());
+        }
+    }
+
     #[inline(never)]
     fn add_scalar(&mut self, names: &str, run: Box<LaneFn>, types: Signature) -> &mut ScalarEntry {
         self.name(names, Index::Scalar(self.scalars.len()));
-        self.scalars.push_mut(ScalarEntry { run, signature: types, form: ScalarForm::Plain })
+        self.scalars.push_mut(ScalarEntry {
+            run,
+            signature: types,
+            form: ScalarForm::Plain,
+            in_modes: None,
+        })
     }
 
     #[inline(never)]
@@ -102,6 +132,9 @@ impl Table {
             run,
             signature: types,
             clamped: None,
+            in_modes: None,
+            outside_ieee: None,
+            needs_nearest: false,
             accumulates: false,
             keeps_high_half: false,
             ignores_mode: false,
@@ -169,6 +202,12 @@ impl VectorEntry {
     /// Denormals pass through whatever the mode says.
     pub(super) fn ignores_mode(&mut self) -> &mut Self {
         self.ignores_mode = true;
+        self
+    }
+
+    /// It is modelled only for rounding to nearest.
+    pub(super) fn needs_nearest(&mut self) -> &mut Self {
+        self.needs_nearest = true;
         self
     }
 

@@ -1,5 +1,6 @@
 //! The types that instruction closures take and return, and the loop that runs one over 32 lanes.
 
+use super::mode::Mode;
 use super::registers::{FLAG_ROW, Row};
 use half::f16;
 use std::marker::PhantomData;
@@ -48,7 +49,7 @@ impl Type {
 pub(crate) struct Lane(pub(crate) u32);
 
 /// The modifiers of an instruction that applies them itself: the truth table of `bitop3`, or three
-/// bits each for `neg_lo`, `neg_hi`, `op_sel` and the inverse of `op_sel_hi`.
+/// bits each for `neg_lo`, `neg_hi`, `op_sel` and the inverse of `op_sel_hi`, and then the seed.
 #[derive(Clone, Copy)]
 pub(crate) struct Controls(pub(crate) u32);
 
@@ -56,6 +57,10 @@ impl Controls {
     #[inline(always)]
     pub(crate) fn negates(self, source: u32, half: u32) -> bool {
         self.0 >> (3 * half + source) & 1 != 0
+    }
+
+    pub(crate) fn seed(self) -> u32 {
+        self.0 >> 12
     }
 
     /// A packed source with its halves chosen.
@@ -131,6 +136,13 @@ impl Value for Lane {
 impl Value for Controls {
     const TYPE: Type = Type::Controls;
     #[inline(always)]
+    fn decode(bits: u64) -> Self {
+        Self(bits as u32)
+    }
+}
+
+impl Value for Mode {
+    const TYPE: Type = Type::Controls;
     fn decode(bits: u64) -> Self {
         Self(bits as u32)
     }
@@ -269,17 +281,31 @@ struct Narrow(Box<LaneFn>, Signature);
 
 impl RowFn for Narrow {
     fn apply(&self, rows: &mut [Row], sources: &[u16; 4], result: u16) {
-        (0..32).for_each(|lane| {
-            let mut values = [0; 4];
-            for ((value, kind), &row) in values.iter_mut().zip(self.1.sources).zip(sources) {
-                let high = if kind.is_wide() { rows[usize::from(row) + 1][lane] } else { 0 };
-                *value = u64::from(rows[usize::from(row)][lane]) | u64::from(high) << 32;
-            }
-            let (value, flag) = self.0(values[0], values[1], values[2], values[3]);
-            for word in 0..self.1.result.map_or(0, |kind| 1 + usize::from(kind.is_wide())) {
-                rows[usize::from(result) + word][lane] = (value >> (32 * word)) as u32;
-            }
-            rows[usize::from(FLAG_ROW)][lane] = if flag { u32::MAX } else { 0 };
-        });
+        apply_by_lane(&*self.0, self.1, rows, sources, result, 0);
+    }
+}
+
+/// As [`RowFn::apply`]. A closure with an argument more than its signature gets `mode` there.
+#[inline(never)]
+#[expect(clippy::needless_range_loop, reason = "a lane is a column of several rows")]
+pub(crate) fn apply_by_lane(
+    run: &LaneFn,
+    signature: Signature,
+    rows: &mut [Row],
+    sources: &[u16; 4],
+    result: u16,
+    mode: u32,
+) {
+    for lane in 0..32 {
+        let mut values = [mode.into(); 4];
+        for ((value, kind), &row) in values.iter_mut().zip(signature.sources).zip(sources) {
+            let high = if kind.is_wide() { rows[usize::from(row) + 1][lane] } else { 0 };
+            *value = u64::from(rows[usize::from(row)][lane]) | u64::from(high) << 32;
+        }
+        let (value, flag) = run(values[0], values[1], values[2], values[3]);
+        for word in 0..signature.result.map_or(0, |kind| 1 + usize::from(kind.is_wide())) {
+            rows[usize::from(result) + word][lane] = (value >> (32 * word)) as u32;
+        }
+        rows[usize::from(FLAG_ROW)][lane] = if flag { u32::MAX } else { 0 };
     }
 }

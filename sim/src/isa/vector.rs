@@ -2,15 +2,13 @@
 
 use super::Hazard;
 use super::dpp::Dpp;
+use super::mode::{self, DX10_CLAMP, IEEE, PLAIN as PLAIN_MODE};
 use super::registers::{EXEC, FLAG_ROW, RESULT_ROWS, Registers, Row, SINK, SOURCE_ROWS};
 use super::scalar::ScalarSource;
-use super::value::{RowFn, Type};
+use super::table::{TABLE, VectorEntry};
+use super::value::{RowFn, Type, apply_by_lane};
 use crate::simd;
 use half::f16;
-
-/// The MODE bits with rounding to nearest and all denormals kept, which need no extra work.
-const PLAIN_MODE: u32 = 0xf0;
-const ROUNDING_BITS: u32 = 0x0f;
 
 static LANE_NUMBERS: [[u32; 32]; 2] = {
     let (mut numbers, mut lane) = ([[0; 32]; 2], 0);
@@ -77,12 +75,15 @@ pub(super) struct Destination {
     pub(super) rest: Rest,
     /// The output modifier's factor.
     pub(super) scale: Option<f32>,
+    /// Whether the factor applies in every mode, as it does from gfx12 on.
+    pub(super) always_scales: bool,
     /// Whether a float is clamped to 0..=1.
     pub(super) clamp: bool,
 }
 
 /// One decoded operation, before the work that it needs has been planned.
 pub(super) struct Parts {
+    pub(super) entry: &'static VectorEntry,
     pub(super) run: &'static dyn RowFn,
     pub(super) sources: Vec<Source>,
     pub(super) destination: Option<Destination>,
@@ -91,7 +92,6 @@ pub(super) struct Parts {
     /// Whether the flags go to EXEC too.
     pub(super) writes_exec: bool,
     pub(super) dpp: Option<Box<Dpp>>,
-    pub(super) ignores_mode: bool,
 }
 
 impl Parts {
@@ -114,6 +114,7 @@ impl Parts {
 
 pub(crate) struct VectorOp {
     parts: Parts,
+    outside_ieee: &'static dyn RowFn,
     /// The row that each source is read from: its register, or the row that it is prepared in.
     rows: [u16; 4],
     /// The sources that are not simply a register, by bit.
@@ -146,13 +147,19 @@ impl VectorOp {
             fills && to.field.shift == 0 && to.field.bits >= 16 && to.scale.is_none() && !to.clamp
         });
         let inputs = parts.sources.iter().map(|source| denormal_bit(source.kind));
-        let output = parts.destination.map_or(0, |to| {
-            let bit = denormal_bit(to.kind);
-            (bit << 1) | ((bit >> 4) * 3)
-        });
-        let mode_bits = if parts.ignores_mode { 0 } else { inputs.fold(output, |a, b| a | b) };
+        let output = parts.destination.map_or(0, |to| denormal_bit(to.kind) << 1);
+        let entry = parts.entry;
+        let mut mode_bits = if entry.ignores_mode { 0 } else { inputs.fold(output, |a, b| a | b) };
+        if entry.in_modes.is_some() {
+            mode_bits |= mode::UNUSUAL;
+        } else if entry.needs_nearest {
+            mode_bits |= parts.destination.map_or(0, |to| rounding_bits(to.kind));
+        }
+        let twin = entry.outside_ieee.as_ref().and_then(|name| TABLE.vector(name));
+        let outside_ieee = twin.map_or(parts.run, |(twin, _)| &*twin.run);
+        mode_bits |= twin.map_or(0, |_| IEEE);
         let direct = parts.direct().filter(|_| modified == 0 && plain_result);
-        Self { parts, rows, prepared, modified, plain_result, mode_bits, direct }
+        Self { parts, outside_ieee, rows, prepared, modified, plain_result, mode_bits, direct }
     }
 
     #[inline(always)]
@@ -188,8 +195,8 @@ impl VectorOp {
     #[inline(always)]
     fn run_in_general(&self, registers: &mut Registers) -> Option<Hazard> {
         let unusual = (registers.mode ^ PLAIN_MODE) & self.mode_bits;
-        if unusual & ROUNDING_BITS != 0 {
-            return Some(ROUNDING);
+        if unusual & mode::UNUSUAL != 0 && self.parts.entry.needs_nearest {
+            return Some(Hazard::Unsupported("this instruction in this rounding or overflow mode"));
         }
         let exec = self.parts.dpp.as_ref().map_or(registers.exec(), |dpp| dpp.gather(registers));
         let mut flags = 0;
@@ -223,9 +230,6 @@ impl VectorOp {
     #[inline(always)]
     pub(crate) fn run_pair(pair: &[Self; 2], registers: &mut Registers) -> Option<Hazard> {
         let unusual = registers.mode ^ PLAIN_MODE;
-        if unusual & (pair[0].mode_bits | pair[1].mode_bits) & ROUNDING_BITS != 0 {
-            return Some(ROUNDING);
-        }
         for half in 0..2 {
             let lanes = (registers.exec() >> (32 * half)) as u32;
             if lanes != 0 {
@@ -255,7 +259,14 @@ impl VectorOp {
                 source.modify(&mut registers.halves[half][row..row + 2], flush);
             }
         }
-        self.parts.run.apply(&mut registers.halves[half], rows, result);
+        let (all, entry) = (&mut registers.halves[half], self.parts.entry);
+        match &entry.in_modes {
+            Some(run) if flush & mode::UNUSUAL != 0 => {
+                apply_by_lane(&**run, entry.signature, all, rows, result, registers.mode);
+            }
+            _ if flush & IEEE != 0 => self.outside_ieee.apply(all, rows, result),
+            _ => self.parts.run.apply(all, rows, result),
+        }
     }
 
     #[inline(always)]
@@ -273,13 +284,16 @@ impl VectorOp {
     }
 }
 
-pub(super) const ROUNDING: Hazard = Hazard::Unsupported("rounding modes other than to nearest");
+/// The MODE bits that say how results of a type are rounded.
+fn rounding_bits(kind: Type) -> u32 {
+    ((denormal_bit(kind) >> 4) * 3) | if kind == Type::F16 { mode::FP16_OVERFLOW } else { 0 }
+}
 
 /// The MODE bit that keeps denormal inputs of a type. The next bit keeps denormal results.
 pub(super) fn denormal_bit(kind: Type) -> u32 {
     match kind {
-        Type::F32 => 1 << 4,
-        Type::F16 | Type::F64 => 1 << 6,
+        Type::F32 => mode::KEEPS_F32_DENORMALS,
+        Type::F16 | Type::F64 => mode::KEEPS_OTHER_DENORMALS,
         _ => 0,
     }
 }
@@ -342,10 +356,16 @@ impl Destination {
     /// Applies the output modifiers, and places the result in its field of `old`.
     #[inline(never)]
     fn finish(&self, result: &mut [Row], old: &Row, flush: u32, mode: u32) {
-        if self.scale.is_some() || self.clamp {
-            (0..32).for_each(|lane| self.scale_and_clamp(result, lane, mode));
+        // Before gfx12, the IEEE mode and denormal results each switch the output modifier off.
+        let switches = IEEE | denormal_bit(self.kind) << 1;
+        let scale = self.scale.filter(|_| self.always_scales || mode & switches == 0);
+        if scale.is_some() {
+            flush_denormals(result, self.kind);
         }
-        if flush & denormal_bit(self.kind) << 1 != 0 {
+        if scale.is_some() || self.clamp {
+            (0..32).for_each(|lane| self.scale_and_clamp(result, lane, scale, mode));
+        }
+        if scale.is_some() || flush & denormal_bit(self.kind) << 1 != 0 {
             flush_denormals(result, self.kind);
         }
         let (Field { shift, bits }, mask) = (self.field, self.field.mask());
@@ -357,15 +377,17 @@ impl Destination {
         }
     }
 
-    fn scale_and_clamp(&self, result: &mut [Row], lane: usize, mode: u32) {
-        const DX10_CLAMP: u32 = 1 << 8;
+    fn scale_and_clamp(&self, result: &mut [Row], lane: usize, scale: Option<f32>, mode: u32) {
         let (low, high) = (result[0][lane], result[1][lane]);
-        let mut value = f64::from(self.scale.unwrap_or(1.0))
+        let mut value = f64::from(scale.unwrap_or(1.0))
             * match self.kind {
                 Type::F16 => f16::from_bits(low as u16).to_f64(),
                 Type::F32 => f32::from_bits(low).into(),
                 _ => f64::from_bits(u64::from(low) | u64::from(high) << 32),
             };
+        if scale.is_some() && value == 0.0 {
+            value = 0.0;
+        }
         if self.clamp {
             let to_zero = value <= 0.0 || value.is_nan() && mode & DX10_CLAMP != 0;
             value = if to_zero { 0.0 } else { value.clamp(0.0, 1.0) };

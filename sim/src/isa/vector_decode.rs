@@ -10,8 +10,7 @@ use super::vector::{Destination, Field, Input, Parts, Rest, Source, VectorOp};
 use super::{Compute, Context, Decoded, packed_constant, unknown};
 
 fn find(name: &str, context: &Context) -> Option<(&'static VectorEntry, bool)> {
-    let inexact = context.is_inexact.then(|| TABLE.vector(&format!("inexact_{name}")));
-    inexact.flatten().or_else(|| TABLE.vector(name))
+    context.variants(name).find_map(|name| TABLE.vector(&name)).or_else(|| TABLE.vector(name))
 }
 
 pub(super) fn decode(statement: &mut Statement<'_>, context: &Context) -> Decoded<Compute> {
@@ -30,10 +29,13 @@ pub(super) fn decode(statement: &mut Statement<'_>, context: &Context) -> Decode
     let first_to_keep_halves = if statement.name == "v_sat_pk_u8_i16" { 11 } else { 10 };
     let mut parts = bind(entry, &operands, context.generation() >= first_to_keep_halves)?;
     parts.writes_exec = compare.is_some();
-    take_controls(statement, &mut parts)?;
+    take_controls(statement, &mut parts, context)?;
     select_halves(statement, entry, &mut parts)?;
     select_sdwa(statement, &mut parts)?;
     modify_output(statement, entry, &mut parts)?;
+    if let Some(to) = &mut parts.destination {
+        to.always_scales = context.generation() >= 12;
+    }
     if let Some(Source { input: Input::Row(row), kind, .. }) = parts.sources.first_mut() {
         parts.dpp = Dpp::decode(statement, *row, kind.is_wide())?.map(Box::new);
         if parts.dpp.is_some() {
@@ -52,7 +54,7 @@ pub(super) fn decode_half_of_dual(half: &Statement<'_>, context: &Context) -> De
     }
 }
 
-fn take_controls(text: &mut Statement<'_>, parts: &mut Parts) -> Decoded<()> {
+fn take_controls(text: &mut Statement<'_>, parts: &mut Parts, context: &Context) -> Decoded<()> {
     let Some(source) = parts.sources.last_mut().filter(|last| last.kind == Type::Controls) else {
         return Ok(());
     };
@@ -65,6 +67,7 @@ fn take_controls(text: &mut Statement<'_>, parts: &mut Parts) -> Decoded<()> {
             | bits("neg_hi", 0)? << 3
             | bits("op_sel", 0)? << 6
             | bits("op_sel_hi", 7)? << 9
+            | context.seed_bits()
     };
     source.input = Input::Uniform(ScalarSource::of(Place::Literal(controls.into()), Type::B32)?);
     Ok(())
@@ -92,8 +95,8 @@ fn bind(entry: &'static VectorEntry, operands: &[Operand], keeps_halves: bool) -
     if next().is_ok() {
         return Err("it has too many operands".into());
     }
-    let (run, ignores_mode) = (&*entry.run, entry.ignores_mode);
-    Ok(Parts { run, sources, destination, flag, writes_exec: false, dpp: None, ignores_mode })
+    let run = &*entry.run;
+    Ok(Parts { entry, run, sources, destination, flag, writes_exec: false, dpp: None })
 }
 
 fn destination(operand: &Operand, kind: Type, keeps_half: bool) -> Decoded<Destination> {
@@ -101,7 +104,15 @@ fn destination(operand: &Operand, kind: Type, keeps_half: bool) -> Decoded<Desti
         Place::Vector { row, count, high } if count == 1 + u16::from(kind.is_wide()) => {
             let field = if kind.bits() == 16 { Field::half(high) } else { Field::WHOLE };
             let rest = if keeps_half { Rest::Keep } else { Rest::Zero };
-            Ok(Destination { row, kind, field, rest, scale: None, clamp: false })
+            Ok(Destination {
+                row,
+                kind,
+                field,
+                rest,
+                scale: None,
+                always_scales: false,
+                clamp: false,
+            })
         }
         _ => Err("its destination is not a vector register of the right size".into()),
     }

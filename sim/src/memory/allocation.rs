@@ -21,6 +21,7 @@ pub(crate) struct Allocation {
     block: NonNull<u8>,
     layout: Layout,
     guard: usize,
+    is_borrowed: bool,
     /// One bit for each byte that has been written. Absent where writes cannot be seen.
     written: Option<Box<[AtomicU64]>>,
 }
@@ -31,23 +32,62 @@ unsafe impl Send for Allocation {}
 unsafe impl Sync for Allocation {}
 
 impl Allocation {
-    /// Garbage-filled memory, or `None` if the host has none. Fine-grained memory gets its host
+    /// Memory that holds garbage, or zeros for the services, or `None` if the host has none. Fine-grained memory gets its host
     /// address; the caller chooses the address of the other kinds.
     pub(super) fn new(len: u64, kind: MemoryKind, track_writes: bool) -> Option<Self> {
         let guard = if kind.is_fine_grained() { PAGE_BYTES } else { 0 };
         let padded = len.max(1).checked_next_multiple_of(LINE_BYTES)?;
         let size = usize::try_from(padded).ok()?.checked_add(2 * guard)?;
         let layout = Layout::from_size_align(size, guard.max(16)).ok()?;
+        let is_zeroed = kind == MemoryKind::Services;
         // SAFETY: the size is not zero.
-        let block = NonNull::new(unsafe { alloc::alloc(layout) })?;
-        for word in 0..size / 4 {
+        let block =
+            unsafe { if is_zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } };
+        let block = NonNull::new(block)?;
+        for word in 0..if is_zeroed { 0 } else { size / 4 } {
             // SAFETY: the word is inside the new block, which is aligned.
             unsafe { block.cast::<u32>().add(word).write(GARBAGE) };
         }
         let written = (track_writes && kind == MemoryKind::Device)
             .then(|| (0..padded / LINE_BYTES).map(|_| AtomicU64::new(0)).collect());
         let address = (block.as_ptr().expose_provenance() + guard) as u64;
-        Some(Self { address, len, kind, writable: 0..len, block, layout, guard, written })
+        Some(Self {
+            address,
+            len,
+            kind,
+            writable: 0..len,
+            block,
+            layout,
+            guard,
+            is_borrowed: false,
+            written,
+        })
+    }
+
+    /// The whole lines around some of the host's own memory, as pinned memory.
+    ///
+    /// # Safety
+    /// Those lines stay readable and writable for as long as the allocation is used.
+    pub(super) unsafe fn borrow(start: u64, len: u64) -> Option<Self> {
+        let address = start - start % LINE_BYTES;
+        let len = start.checked_add(len)?.checked_next_multiple_of(LINE_BYTES)? - address;
+        Some(Self {
+            address,
+            len,
+            kind: MemoryKind::Pinned,
+            writable: 0..len,
+            block: NonNull::new(std::ptr::with_exposed_provenance_mut(address as usize))?,
+            layout: Layout::from_size_align(len as usize, 16).ok()?,
+            guard: 0,
+            is_borrowed: true,
+            written: None,
+        })
+    }
+
+    /// Whether the sanitizer follows the accesses at `offset`.
+    #[inline]
+    pub(crate) fn is_checked(&self, offset: u64) -> bool {
+        self.writable.contains(&offset) && self.kind != MemoryKind::Services
     }
 
     pub(crate) fn info(&self) -> AllocationInfo {
@@ -143,8 +183,10 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        // SAFETY: the block was allocated with this layout, and nothing borrows it any more.
-        unsafe { alloc::dealloc(self.block.as_ptr(), self.layout) };
+        if !self.is_borrowed {
+            // SAFETY: the block was allocated with this layout, and nothing borrows it any more.
+            unsafe { alloc::dealloc(self.block.as_ptr(), self.layout) };
+        }
     }
 }
 

@@ -6,7 +6,7 @@ mod space;
 
 pub(crate) use allocation::Allocation;
 pub(crate) use overlay::{Overlay, PAGE_BYTES};
-pub(crate) use space::{Quota, allocate, find, free, nearest};
+pub(crate) use space::{DEVICE_ADDRESSES, Quota, allocate, find, free, nearest, register};
 
 use serde::Serialize;
 use std::fmt;
@@ -32,12 +32,14 @@ pub enum MemoryKind {
     Module,
     /// The arguments and dispatch packet of a launch.
     Arguments,
+    /// What the runtime keeps for `printf`, `malloc` and grid-wide barriers.
+    Services,
 }
 
 impl MemoryKind {
     /// Whether the host allocates and frees it.
     pub(crate) fn is_the_hosts(self) -> bool {
-        !matches!(self, Self::Module | Self::Arguments)
+        !matches!(self, Self::Module | Self::Arguments | Self::Services)
     }
 
     pub(crate) fn is_fine_grained(self) -> bool {
@@ -67,6 +69,7 @@ impl fmt::Display for AllocationInfo {
             MemoryKind::Managed => "managed allocation",
             MemoryKind::Module => "code object image",
             MemoryKind::Arguments => "kernel argument segment",
+            MemoryKind::Services => "allocation of the device's runtime",
         };
         let freed = if self.freed { "freed " } else { "" };
         write!(f, "the {freed}{}-byte {what} at {:#x}", self.bytes, self.address)

@@ -4,13 +4,13 @@
 //! hits nothing. Fine-grained memory has its host address, and is quarantined once freed.
 
 use super::{Allocation, AllocationInfo};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque, btree_map::Entry};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// Valid 48-bit GPU addresses, where no host puts its heap.
-const DEVICE_ADDRESSES: Range<u64> = 0x1000_0000_0000..0x5000_0000_0000;
+pub(crate) const DEVICE_ADDRESSES: Range<u64> = 0x1000_0000_0000..0x5000_0000_0000;
 /// The least distance between device allocations.
 const GAP: u64 = 16 << 20;
 /// How many freed allocations are remembered, and how much host memory they may keep.
@@ -113,6 +113,18 @@ pub(crate) fn allocate(
     let allocation = Arc::new(allocation);
     space.live.insert(allocation.address, Live { allocation: allocation.clone(), quota });
     Some(allocation)
+}
+
+/// Lets kernels reach the host's own memory, and gives the address to [`free`].
+///
+/// # Safety
+/// As for [`Allocation::borrow`].
+pub(crate) unsafe fn register(start: u64, len: u64) -> Option<u64> {
+    // SAFETY: the caller's contract.
+    let allocation = Arc::new(unsafe { Allocation::borrow(start, len) }?);
+    let mut space = write();
+    let Entry::Vacant(entry) = space.live.entry(allocation.address) else { return None };
+    Some(entry.insert(Live { allocation, quota: None }).allocation.address)
 }
 
 /// Frees the allocation that starts at `address`. A launch that is using it keeps its bytes alive.

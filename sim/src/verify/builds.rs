@@ -33,7 +33,7 @@ pub(super) fn literal(module: &Module, kernel: &str, count: usize) -> Verifiable
     let build = || {
         let object = bitcode(module)?.literal(kernel, count);
         let object = object.map_err(|cause| unverifiable(kernel, cause))?;
-        Module::load(&object, module.program.inexact_products)
+        Module::load(&object, module.program.numerics, module.heap.clone())
             .map(Arc::new)
             .map_err(|cause| unverifiable(kernel, cause))
     };

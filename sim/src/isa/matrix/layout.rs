@@ -1,102 +1,27 @@
 //! Which lane and register hold each element of a matrix instruction's operands.
 
 use crate::isa::Context;
-use crate::isa::registers::Registers;
-use crate::isa::tables::{Float, round_to_odd};
-use half::{bf16, f16};
 
-/// The type of a matrix's elements.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Element {
-    F16,
-    Bf16,
-    F32,
-    F64,
-    Integer { bits: u32, signed: bool },
-}
-
-impl Element {
-    pub(super) fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "f16" => Self::F16,
-            "bf16" => Self::Bf16,
-            "f32" => Self::F32,
-            "f64" => Self::F64,
-            "i32" => Self::Integer { bits: 32, signed: true },
-            "i8" => Self::Integer { bits: 8, signed: true },
-            "iu8" => Self::Integer { bits: 8, signed: false },
-            "iu4" => Self::Integer { bits: 4, signed: false },
-            _ => return None,
-        })
-    }
-
-    pub(super) fn bits(self) -> u32 {
-        match self {
-            Self::F16 | Self::Bf16 => 16,
-            Self::F32 => 32,
-            Self::F64 => 64,
-            Self::Integer { bits, .. } => bits,
-        }
-    }
-
-    /// The value of the low bits. An f64 holds every element exactly.
-    #[inline(always)]
-    pub(super) fn decode(self, raw: u64) -> f64 {
-        match self {
-            Self::F16 => f16::from_bits(raw as u16).to_f32().into(),
-            Self::Bf16 => bf16::from_bits(raw as u16).to_f32().into(),
-            Self::F32 => f32::from_bits(raw as u32).into(),
-            Self::F64 => f64::from_bits(raw),
-            Self::Integer { bits, signed: true } => {
-                ((raw << (64 - bits)) as i64 >> (64 - bits)) as f64
-            }
-            Self::Integer { bits, signed: false } => (raw & ((1 << bits) - 1)) as f64,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn encode(self, value: f64) -> u64 {
-        match self {
-            Self::F16 => f16::narrow(value).to_bits().into(),
-            Self::Bf16 => bf16::from_f32(round_to_odd(value)).to_bits().into(),
-            Self::F32 => (value as f32).to_bits().into(),
-            Self::F64 => value.to_bits(),
-            Self::Integer { .. } => value as i64 as u64,
-        }
-    }
-
-    /// Zero in place of a denormal.
-    pub(super) fn flush(self, value: f64) -> f64 {
-        let smallest =
-            if self == Self::F16 { f16::MIN_POSITIVE.to_f32() } else { f32::MIN_POSITIVE };
-        if value.abs() < smallest.into() { 0f64.copysign(value) } else { value }
-    }
-}
-
-/// A lane, and a bit position counted from the start of an operand's first register.
+/// Where an element is among an operand's registers.
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
-    pub(super) lane: u8,
-    pub(super) bit: u16,
+    /// 64 times the register, plus the lane.
+    pub(super) word: u16,
+    pub(super) shift: u8,
 }
 
 impl Slot {
-    #[inline(always)]
-    pub(super) fn read(self, registers: &Registers, first: u16, element: Element) -> f64 {
-        let word = |more| u64::from(registers.lane(first + self.bit / 32 + more, self.lane.into()));
-        let high = if element == Element::F64 { word(1) << 32 } else { 0 };
-        element.decode(word(0) >> (self.bit % 32) | high)
+    pub(super) fn new(lane: u32, bit: u32) -> Self {
+        Self { word: (bit / 32 * 64 + lane) as u16, shift: (bit % 32) as u8 }
     }
 
-    #[inline(always)]
-    pub(super) fn write(self, registers: &mut Registers, first: u16, element: Element, value: f64) {
-        let (row, lane, raw) = (first + self.bit / 32, self.lane.into(), element.encode(value));
-        let mask = u32::MAX >> 32u32.saturating_sub(element.bits()) << (self.bit % 32);
-        let rest = registers.lane(row, lane) & !mask;
-        registers.set_lane(row, lane, (raw as u32) << (self.bit % 32) & mask | rest);
-        if element == Element::F64 {
-            registers.set_lane(row + 1, lane, (raw >> 32) as u32);
-        }
+    pub(super) fn lane(self) -> u32 {
+        u32::from(self.word) % 64
+    }
+
+    /// Its position from the start of the first register.
+    pub(super) fn bit(self) -> u32 {
+        u32::from(self.word) / 64 * 32 + u32::from(self.shift)
     }
 }
 
@@ -106,35 +31,48 @@ pub(super) struct Shape {
     pub(super) blocks: u32,
     pub(super) side: u32,
     pub(super) depth: u32,
-    pub(super) input: Element,
-    pub(super) output: Element,
 }
 
 impl Shape {
-    /// The slots of A by block, depth and row, which are also those of B by block, depth and column.
-    pub(super) fn input_slots(self, context: &Context) -> Vec<Slot> {
-        let Self { blocks, side, depth, .. } = self;
-        let bits = self.input.bits();
+    /// The slots of A by block, row and depth. A sparse A is laid out as a dense one half as deep.
+    pub(super) fn a_slots(self, bits: u32, context: &Context) -> Vec<Slot> {
+        let place = |block, i, k| self.input_place([block, i, k], bits, context);
+        slots([self.blocks, self.side, self.depth], bits, place)
+    }
+
+    /// The slots of B by block, depth and column.
+    pub(super) fn b_slots(self, bits: u32, context: &Context) -> Vec<Slot> {
+        let place = |block, k, j| self.input_place([block, j, k], bits, context);
+        slots([self.blocks, self.depth, self.side], bits, place)
+    }
+
+    fn input_place(self, [block, i, k]: [u32; 3], bits: u32, context: &Context) -> (u32, u32) {
+        let Self { blocks, side, depth } = self;
         let per_lane = (blocks * side * depth / context.wave_size).max(32 / bits);
-        let place = |block, k, i| match (context.generation(), context.wave_size, bits) {
+        // In these layouts each lane has two runs, one from each half of the depth.
+        let in_two_runs = || {
+            let (run, half) = (per_lane / 2, depth / 2);
+            (i + side * (k % half / run), k % run + k / half * run)
+        };
+        match (context.generation(), context.wave_size, bits) {
+            (9, ..) if per_lane * bits == 256 => in_two_runs(),
             (9, ..) => (i + side * (block + blocks * (k / per_lane)), k % per_lane),
             (11, ..) => (i, k),
-            (_, 32, 16) => (i + 16 * (k / 4 % 2), k % 4 + k / 8 * 4),
+            (_, 32, 16) => in_two_runs(),
             (_, 64, ..=8) if depth / per_lane == 4 => {
                 (i + 16 * swap_bits(k / per_lane), k % per_lane)
             }
             _ => (i + 16 * (k / per_lane), k % per_lane),
-        };
-        slots([blocks, depth, side], bits, place)
+        }
     }
 
     /// The slots of C and D by block, row and column.
-    pub(super) fn output_slots(self, context: &Context) -> Vec<Slot> {
-        let Self { blocks, side, output, .. } = self;
+    pub(super) fn output_slots(self, bits: u32, context: &Context) -> Vec<Slot> {
+        let Self { blocks, side, .. } = self;
         let groups = context.wave_size / side;
-        let place = |block, i, j| match (context.generation(), output, side) {
-            (9, Element::F64, 4) => (j + 4 * block + 16 * i, 0),
-            (9, Element::F64, _) | (11, ..) => (j + side * (i % groups), i / groups),
+        let place = |block, i, j| match (context.generation(), bits, side) {
+            (9, 64, 4) => (j + 4 * block + 16 * i, 0),
+            (9, 64, _) | (11, ..) => (j + side * (i % groups), i / groups),
             (9, ..) => {
                 // Four rows at a time, dealt to the groups of lanes in turn.
                 let four = (block * side + i) / 4;
@@ -143,8 +81,7 @@ impl Shape {
             _ if groups == 2 => (j + 16 * (i / 8), i % 8),
             _ => (j + 16 * swap_bits(i / 4), i % 4),
         };
-        let stride = if context.generation() == 11 { 32 } else { output.bits() };
-        slots([blocks, side, side], stride, place)
+        slots([blocks, side, side], if context.generation() == 11 { 32 } else { bits }, place)
     }
 }
 
@@ -157,5 +94,5 @@ fn slots(sizes: [u32; 3], stride: u32, place: impl Fn(u32, u32, u32) -> (u32, u3
     let [outer, middle, inner] = sizes;
     let all = (0..outer * middle * inner)
         .map(|n| place(n / inner / middle, n / inner % middle, n % inner));
-    all.map(|(lane, item)| Slot { lane: lane as u8, bit: (item * stride) as u16 }).collect()
+    all.map(|(lane, item)| Slot::new(lane, item * stride)).collect()
 }

@@ -30,6 +30,14 @@ pub(super) fn fill(t: &mut Table) {
         t.v(&format!("v_cvt_f32_ubyte{byte}"), move |a: u32| (a >> (8 * byte) & 0xff) as f32);
     }
     t.v("v_cvt_f32_bf16", |a: u16| f32::from_bits(u32::from(a) << 16));
+    t.v("v_cvt_off_f32_i4", |a: i32| (a << 28 >> 28) as f32 / 16.0);
+    t.v("v_cvt_norm_i16_f16", |a: f16| signed_norm(a.widen()));
+    t.v("v_cvt_norm_u16_f16", |a: f16| unsigned_norm(a.widen()));
+    t.v("v_cvt_pk_u8_f32 v_cvt_pkaccum_u8_f32", |a: f32, byte: u32, old: u32| {
+        let shift = 8 * (byte & 3);
+        old & !(0xff << shift) | u32::from(a.round_ties_even() as u8) << shift
+    })
+    .accumulates();
     pairs(t);
 }
 
@@ -45,6 +53,10 @@ fn pairs(t: &mut Table) {
     pair(t, "v_cvt_pk_u16_f32", |a: f32| a as u16);
     pair(t, "v_cvt_pk_i16_i32", |a: i32| a.clamp(i16::MIN.into(), i16::MAX.into()) as u16);
     pair(t, "v_cvt_pk_u16_u32", |a: u32| a.min(u16::MAX.into()) as u16);
+    pair(t, "v_cvt_pknorm_i16_f32 v_cvt_pk_norm_i16_f32", |a: f32| signed_norm(a.into()));
+    pair(t, "v_cvt_pknorm_u16_f32 v_cvt_pk_norm_u16_f32", |a: f32| unsigned_norm(a.into()));
+    pair(t, "v_cvt_pknorm_i16_f16 v_cvt_pk_norm_i16_f16", |a: f16| signed_norm(a.widen()));
+    pair(t, "v_cvt_pknorm_u16_f16 v_cvt_pk_norm_u16_f16", |a: f16| unsigned_norm(a.widen()));
     t.s("s_cvt_pk_rtz_f16_f32", |a: f32, b: f32| {
         u32::from(f16_toward_zero(a)) | u32::from(f16_toward_zero(b)) << 16
     });
@@ -57,6 +69,14 @@ fn pairs(t: &mut Table) {
         t.v(name, move |a: i32, b: i32, n: u32| bytes(a.wrapping_shr(n), b.wrapping_shr(n), low))
             .keeps_high_half();
     }
+}
+
+fn signed_norm(value: f64) -> u16 {
+    (value.clamp(-1.0, 1.0) * 32767.0).round_ties_even() as i16 as u16
+}
+
+fn unsigned_norm(value: f64) -> u16 {
+    (value * 65535.0).round_ties_even() as u16
 }
 
 fn f16_toward_zero(value: f32) -> u16 {

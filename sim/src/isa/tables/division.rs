@@ -3,7 +3,8 @@
 //! The manuals' pseudocode does not give a right quotient as printed: it has one scale for
 //! `v_div_fmas` where both directions are needed. These follow what AMD measured on RDNA 3 and 4.
 
-use super::ieee::{Float, fma_to_odd, frexp, ldexp, power_of_two, rough};
+use super::ieee::{Float, fma_to_odd, frexp, ldexp, rough};
+use crate::isa::format::power_of_two;
 use crate::isa::table::Table;
 use half::f16;
 
@@ -11,8 +12,8 @@ pub(super) fn fill(t: &mut Table) {
     t.v("v_div_scale_f32", |x: f32, d: f32, n: f32| scale(x, d, n, 96, 64));
     t.v("v_div_scale_f64", |x: f64, d: f64, n: f64| scale(x, d, n, 768, 128));
     t.v("v_rcp_f64", reciprocal_f64);
-    t.v("v_div_fmas_f32", fmas_f32).ignores_mode();
-    t.v("v_div_fmas_f64", fmas_f64).ignores_mode();
+    t.v("v_div_fmas_f32", fmas_f32).ignores_mode().needs_nearest();
+    t.v("v_div_fmas_f64", fmas_f64).ignores_mode().needs_nearest();
     t.v("v_div_fixup_f16", fixup::<f16>).keeps_high_half();
     t.v("v_div_fixup_legacy_f16", fixup::<f16>);
     t.v("v_div_fixup_f32", fixup::<f32>);

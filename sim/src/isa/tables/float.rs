@@ -19,13 +19,17 @@ fn common<T: Float>(t: &mut Table) {
     let f = T::NAME;
     ordering(t, "", signalling(min::<T>), signalling(max::<T>));
     ordering(t, "_num", min::<T>, max::<T>);
+    let names = ["min", "max", "min3", "max3", "minmax", "maxmin", "med3"];
+    for name in &names[..if T::TYPE.is_wide() { 2 } else { names.len() }] {
+        t.outside_ieee(&format!("v_{name}_{f}"), &format!("v_{name}_num_{f}"));
+    }
     t.v(&format!("v_minimum_{f}"), minimum::<T>);
     t.v(&format!("v_maximum_{f}"), maximum::<T>);
     t.v(&format!("v_floor_{f}"), |a: T| T::narrow(a.widen().floor()));
     t.v(&format!("v_ceil_{f}"), |a: T| T::narrow(a.widen().ceil()));
     t.v(&format!("v_trunc_{f}"), |a: T| T::narrow(a.widen().trunc()));
     t.v(&format!("v_rndne_{f}"), |a: T| T::narrow(a.widen().round_ties_even()));
-    t.v(&format!("v_fract_{f}"), fract::<T>);
+    t.v(&format!("v_fract_{f}"), fract::<T>).needs_nearest();
     t.v(&format!("v_frexp_mant_{f}"), |a: T| T::narrow(frexp(a.widen()).0));
 }
 
@@ -81,16 +85,26 @@ fn singles(t: &mut Table) {
         },
     )
     .accumulates();
+    t.v("v_mullit_f32", |a: f32, b: f32, c: f32| match b > f32::MIN && c > 0.0 {
+        true if a == 0.0 || b == 0.0 => 0.0,
+        true => a * b,
+        false => f32::MIN,
+    })
+    .needs_nearest();
     t.v("v_ldexp_f32", ldexp::<f32>);
     t.v("v_frexp_exp_i32_f32", |a: f32| frexp(a.into()).1);
     t.v("v_rcp_f32 v_rcp_iflag_f32", flushing(f32::recip));
     t.v("v_sqrt_f32", flushing(f32::sqrt));
     t.v("v_rsq_f32", flushing(rsq));
-    t.v("v_exp_f32", flushing(f32::exp2));
-    t.v("v_log_f32", flushing(f32::log2));
+    t.v("v_exp_f32 v_exp_legacy_f32", flushing(f32::exp2));
+    t.v("v_log_f32 v_log_legacy_f32", flushing(f32::log2));
     t.v("v_fma_mix_f32", f32::mul_add).mixed(Mixed::Low);
     t.v("v_fma_mixlo_f16", fma_to_f16).mixed(Mixed::Low);
     t.v("v_fma_mixhi_f16", fma_to_f16).mixed(Mixed::High);
+    t.v("v_mad_mix_f32", mad::<f32>).mixed(Mixed::Low).needs_nearest();
+    let mad_to_f16 = |a: f32, b: f32, c: f32| f16::from_f32(mad(a, b, c));
+    t.v("v_mad_mixlo_f16", mad_to_f16).mixed(Mixed::Low).needs_nearest();
+    t.v("v_mad_mixhi_f16", mad_to_f16).mixed(Mixed::High).needs_nearest();
     t.packed("v_pk_add_f32", "v_add_f32");
     t.packed("v_pk_mul_f32", "v_mul_f32");
     t.packed("v_pk_fma_f32", "v_fma_f32");

@@ -1,5 +1,6 @@
 //! Float operations written once for f16, f32 and f64.
 
+use crate::isa::format::{Format, power_of_two};
 use crate::isa::value::{Outcome, Value};
 use half::f16;
 
@@ -8,6 +9,7 @@ pub(crate) trait Float: Value + Outcome + PartialOrd {
     const NAME: &str;
     const MANTISSA_BITS: u32;
     const BIAS: i32;
+    const FORMAT: Format;
 
     fn widen(self) -> f64;
     /// Rounds to nearest, ties to even.
@@ -39,6 +41,7 @@ impl Float for f16 {
     const NAME: &str = "f16";
     const MANTISSA_BITS: u32 = 10;
     const BIAS: i32 = 15;
+    const FORMAT: Format = Format::F16;
 
     #[inline(never)]
     fn widen(self) -> f64 {
@@ -52,7 +55,7 @@ impl Float for f16 {
 }
 
 /// An f32 that rounds to a shorter format as `value` itself would.
-pub(crate) fn round_to_odd(value: f64) -> f32 {
+fn round_to_odd(value: f64) -> f32 {
     let nearest = value as f32;
     let inexact = nearest.is_finite() && f64::from(nearest) != value;
     let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
@@ -63,6 +66,7 @@ impl Float for f32 {
     const NAME: &str = "f32";
     const MANTISSA_BITS: u32 = 23;
     const BIAS: i32 = 127;
+    const FORMAT: Format = Format::F32;
 
     #[inline(always)]
     fn widen(self) -> f64 {
@@ -79,6 +83,7 @@ impl Float for f64 {
     const NAME: &str = "f64";
     const MANTISSA_BITS: u32 = 52;
     const BIAS: i32 = 1023;
+    const FORMAT: Format = Format::F64;
 
     #[inline(always)]
     fn widen(self) -> f64 {
@@ -152,11 +157,6 @@ pub(super) fn maximum<T: Float>(a: T, b: T) -> T {
     } else {
         max(a, b)
     }
-}
-
-/// `2^exponent`, for a normal result.
-pub(super) fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
 /// Splits into a mantissa of magnitude 0.5..1 and an exponent; zero, infinity and NaN stay whole.

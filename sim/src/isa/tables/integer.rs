@@ -53,16 +53,23 @@ fn addition(t: &mut Table) {
         .clamped(|a: u32, b: u32| (a.saturating_add(b), a > !b));
     t.v("v_sub_co_u32", |a: u32, b: u32| (a.wrapping_sub(b), a < b))
         .clamped(|a: u32, b: u32| (a.saturating_sub(b), a < b));
-    t.v("v_subrev_co_u32", |a: u32, b: u32| (b.wrapping_sub(a), b < a));
-    t.v("v_addc_co_u32 v_add_co_ci_u32", add_with_carry);
-    t.v("v_subb_co_u32 v_sub_co_ci_u32", sub_with_borrow);
-    t.v("v_subbrev_co_u32 v_subrev_co_ci_u32", |a: u32, b: u32, c: bool| sub_with_borrow(b, a, c));
+    t.v("v_subrev_co_u32", |a: u32, b: u32| (b.wrapping_sub(a), b < a))
+        .clamped(|a: u32, b: u32| (b.saturating_sub(a), b < a));
+    let at_most = |(sum, carry): (u32, bool)| (if carry { u32::MAX } else { sum }, carry);
+    let at_least = |(rest, borrow): (u32, bool)| (if borrow { 0 } else { rest }, borrow);
+    t.v("v_addc_co_u32 v_add_co_ci_u32", add_with_carry)
+        .clamped(move |a: u32, b: u32, c: bool| at_most(add_with_carry(a, b, c)));
+    t.v("v_subb_co_u32 v_sub_co_ci_u32", sub_with_borrow)
+        .clamped(move |a: u32, b: u32, c: bool| at_least(sub_with_borrow(a, b, c)));
+    t.v("v_subbrev_co_u32 v_subrev_co_ci_u32", |a: u32, b: u32, c: bool| sub_with_borrow(b, a, c))
+        .clamped(move |a: u32, b: u32, c: bool| at_least(sub_with_borrow(b, a, c)));
     t.v("v_add3_u32", |a: u32, b: u32, c: u32| a.wrapping_add(b).wrapping_add(c));
     t.v("v_xad_u32", |a: u32, b: u32, c: u32| (a ^ b).wrapping_add(c));
     t.v("v_lshl_add_u32", |a: u32, n: u32, c: u32| a.wrapping_shl(n).wrapping_add(c));
     t.v("v_add_lshl_u32", |a: u32, b: u32, n: u32| a.wrapping_add(b).wrapping_shl(n));
     t.v("v_lshl_add_u64", |a: u64, n: u32, c: u64| (a << (n & 7)).wrapping_add(c));
-    t.v("v_sad_u32", |a: u32, b: u32, c: u32| a.abs_diff(b).wrapping_add(c));
+    t.v("v_sad_u32", |a: u32, b: u32, c: u32| a.abs_diff(b).wrapping_add(c))
+        .clamped(|a: u32, b: u32, c: u32| a.abs_diff(b).saturating_add(c));
 }
 
 #[inline(always)]
@@ -79,14 +86,23 @@ fn multiplication(t: &mut Table) {
     t.v("v_mul_lo_u32", u32::wrapping_mul);
     t.v("v_mul_hi_u32", mul_hi_u32);
     t.v("v_mul_hi_i32", mul_hi_i32);
-    t.v("v_mul_u32_u24", |a: u32, b: u32| u24(a).wrapping_mul(u24(b)));
-    t.v("v_mul_i32_i24", |a: i32, b: i32| i24(a).wrapping_mul(i24(b)));
+    t.v("v_mul_u32_u24", |a: u32, b: u32| u24(a).wrapping_mul(u24(b)))
+        .clamped(|a: u32, b: u32| u24(a).saturating_mul(u24(b)));
+    t.v("v_mul_i32_i24", |a: i32, b: i32| i24(a).wrapping_mul(i24(b)))
+        .clamped(|a: i32, b: i32| i24(a).saturating_mul(i24(b)));
     t.v("v_mul_hi_u32_u24", |a: u32, b: u32| mul_hi_u32(u24(a), u24(b)));
     t.v("v_mul_hi_i32_i24", |a: i32, b: i32| mul_hi_i32(i24(a), i24(b)));
-    t.v("v_mad_u32_u24", |a: u32, b: u32, c: u32| u24(a).wrapping_mul(u24(b)).wrapping_add(c));
-    t.v("v_mad_i32_i24", |a: i32, b: i32, c: i32| i24(a).wrapping_mul(i24(b)).wrapping_add(c));
-    t.v("v_mad_u32_u16", |a: u16, b: u16, c: u32| (u32::from(a) * u32::from(b)).wrapping_add(c));
-    t.v("v_mad_i32_i16", |a: i16, b: i16, c: i32| (i32::from(a) * i32::from(b)).wrapping_add(c));
+    t.v("v_mad_u32_u24", |a: u32, b: u32, c: u32| u24(a).wrapping_mul(u24(b)).wrapping_add(c))
+        .clamped(|a: u32, b: u32, c: u32| u24(a).saturating_mul(u24(b)).saturating_add(c));
+    t.v("v_mad_i32_i24", |a: i32, b: i32, c: i32| i24(a).wrapping_mul(i24(b)).wrapping_add(c))
+        .clamped(|a: i32, b: i32, c: i32| {
+            let sum = i64::from(i24(a)) * i64::from(i24(b)) + i64::from(c);
+            sum.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+        });
+    t.v("v_mad_u32_u16", |a: u16, b: u16, c: u32| (u32::from(a) * u32::from(b)).wrapping_add(c))
+        .clamped(|a: u16, b: u16, c: u32| (u32::from(a) * u32::from(b)).saturating_add(c));
+    t.v("v_mad_i32_i16", |a: i16, b: i16, c: i32| (i32::from(a) * i32::from(b)).wrapping_add(c))
+        .clamped(|a: i16, b: i16, c: i32| (i32::from(a) * i32::from(b)).saturating_add(c));
     t.v("v_mad_u64_u32 v_mad_co_u64_u32", |a: u32, b: u32, c: u64| {
         let product = u64::from(a) * u64::from(b);
         (product.wrapping_add(c), product > !c)
@@ -132,6 +148,12 @@ fn join(high: u32, low: u32) -> u64 {
     u64::from(high) << 32 | u64::from(low)
 }
 
+/// A step of the hardware's shift register, which also feeds stochastic rounding.
+#[inline(always)]
+pub(crate) fn next_random(state: u32) -> u32 {
+    (state << 1) ^ ((state >> 31) * 197)
+}
+
 fn bit_fields(t: &mut Table) {
     t.v("v_lshlrev_b32", |n: u32, a: u32| a.wrapping_shl(n));
     t.v("v_lshrrev_b32", |n: u32, a: u32| a.wrapping_shr(n));
@@ -150,11 +172,12 @@ fn bit_fields(t: &mut Table) {
         }
     });
     t.v("v_bfm_b32", |width: u32, at: u32| low_bits(width).wrapping_shl(at));
-    t.v("v_alignbit_b32", |a: u32, b: u32, n: u32| (join(a, b) >> (n & 31)) as u32);
-    t.v("v_alignbyte_b32", |a: u32, b: u32, n: u32| (join(a, b) >> (8 * (n & 3))) as u32);
+    t.v("v_alignbit_b32", |a: u32, b: u32, n: u16| (join(a, b) >> (n & 31)) as u32);
+    t.v("v_alignbyte_b32", |a: u32, b: u32, n: u16| (join(a, b) >> (8 * (n & 3))) as u32);
     t.v("v_perm_b32", |a: u32, b: u32, picks: u32| {
         u32::from_le_bytes(picks.to_le_bytes().map(|pick| pick_byte(join(a, b), pick)))
     });
+    t.v("v_prng_b32", next_random);
     t.v("v_bfrev_b32", u32::reverse_bits);
     t.v("v_bcnt_u32_b32", |a: u32, b: u32| a.count_ones().wrapping_add(b));
     t.v("v_ffbh_u32 v_clz_i32_u32", |a: u32| position(a.leading_zeros(), 32));

@@ -38,7 +38,7 @@ pub(super) fn fill(t: &mut Table) {
 
 /// Exactly zero at whole and half turns.
 #[inline(never)]
-fn sine<T: Float>(turns: T, phase: f64) -> T {
+pub(super) fn sine<T: Float>(turns: T, phase: f64) -> T {
     let turns = turns.widen();
     if turns == 0.0 && phase == 0.0 {
         return T::narrow(turns);

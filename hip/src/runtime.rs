@@ -1,16 +1,18 @@
 //! The state of the library, and what every call does first.
 
 use crate::code::*;
+use crate::events::Event;
+use crate::graphs::Graph;
+use crate::machine::{Device, Machine};
+use crate::memory::Allocation;
 use crate::modules::{Function, Module};
 use crate::pools::Freed;
-use crate::streams::Event;
+use crate::reports::{Shown, abort, warn};
 use crate::work::{Stream, Work};
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
-use std::{env, fmt::Display, process};
-use wavesmith_object::Arch;
-use wavesmith_sim::{Gpu, MemoryKind, Options};
+use std::fmt::Display;
+use std::sync::{LazyLock, Mutex, MutexGuard};
 
 pub(crate) type Handle = usize;
 
@@ -20,38 +22,39 @@ thread_local! {
 }
 
 /// The releases whose behaviour is known. Any other behaves as the one before it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(crate) enum Release {
     Five,
+    #[default]
     Six,
     Seven,
 }
 
-pub(crate) struct Device {
-    pub(crate) target: String,
-    pub(crate) gpu: Gpu,
-}
-
-pub(crate) struct Allocation {
-    pub(crate) device: usize,
-    pub(crate) kind: MemoryKind,
-    /// Its size, if it is from a pool.
-    pub(crate) pooled: Option<u64>,
-}
-
+#[derive(Default)]
 pub(crate) struct Runtime {
     pub(crate) version: i32,
     pub(crate) release: Release,
+    pub(crate) is_stand_in: bool,
+    pub(crate) is_arch_open: bool,
     pub(crate) devices: Vec<Device>,
     pub(crate) allocations: HashMap<u64, Allocation>,
+    /// For each range of `hipHostRegister`, the simulator's address of it.
+    pub(crate) registered: HashMap<u64, u64>,
     pub(crate) freed: Vec<Freed>,
     /// Device `n`'s null stream is stream `n`. A destroyed stream stays while it has work.
     pub(crate) streams: BTreeMap<Handle, Stream>,
+    /// The work so far of each capture, which several streams may join.
+    pub(crate) captures: HashMap<Handle, Vec<Work>>,
     pub(crate) events: HashMap<Handle, Event>,
     pub(crate) modules: HashMap<Handle, Module>,
     pub(crate) functions: HashMap<Handle, Function>,
+    /// The modules of the program's own binaries and the functions in them, by their handles in
+    /// [`crate::binaries`] and the device.
+    pub(crate) loaded: HashMap<(u64, usize), Handle>,
     /// Graphs and executable graphs alike.
-    pub(crate) graphs: HashMap<Handle, Arc<[Work]>>,
+    pub(crate) graphs: HashMap<Handle, Graph>,
+    pub(crate) limits: HashMap<i32, u64>,
+    pub(crate) shown: Shown,
     /// From HIP 7 on, the fault that every later call returns.
     pub(crate) sticky: Option<Code>,
     pub(crate) calls: u64,
@@ -64,26 +67,8 @@ pub(crate) struct Runtime {
 }
 
 impl Runtime {
-    fn from_env() -> Self {
-        let setting = |name| env::var(name).unwrap_or_else(|_| abort(format!("{name} is not set")));
-        let version = setting("HIP_STAND_IN_VERSION").parse().unwrap_or_else(|error| abort(error));
-        let memory = env::var("HIP_STAND_IN_MEMORY").map_or(Ok(256 << 20), |it| it.parse());
-        let memory = memory.unwrap_or_else(|error| abort(error));
-        let overriding =
-            env::var("HSA_OVERRIDE_GFX_VERSION").ok().filter(|it| !it.is_empty()).map(|version| {
-                let digits = |number: &str| number.parse().unwrap_or_else(|error| abort(error));
-                let numbers: Vec<u32> = version.split('.').map(digits).collect();
-                format!("gfx{}{:x}{:x}", numbers[0], numbers[1], numbers[2])
-            });
-        let device = |target: &str| {
-            let target = overriding.as_deref().unwrap_or(target);
-            let mut options = Options::default();
-            (options.memory_bytes, options.inexact_products) = (memory, true);
-            let gpu = Gpu::new(target.parse().unwrap_or(Arch::DEFAULT), options);
-            Device { target: target.to_owned(), gpu: gpu.unwrap_or_else(|error| abort(error)) }
-        };
-        let devices: Vec<_> =
-            setting("HIP_STAND_IN_GPUS").split_terminator(',').map(device).collect();
+    fn new() -> Self {
+        let Machine { version, devices, is_stand_in, is_arch_open } = Machine::from_env();
         Self {
             version,
             release: match version / 10_000_000 {
@@ -93,19 +78,10 @@ impl Runtime {
             },
             streams: (0..devices.len()).map(|device| (device, Stream::new(device))).collect(),
             devices,
-            allocations: HashMap::new(),
-            freed: Vec::new(),
-            events: HashMap::new(),
-            modules: HashMap::new(),
-            functions: HashMap::new(),
-            graphs: HashMap::new(),
-            sticky: None,
-            calls: 0,
-            waits: 0,
-            injection: None,
-            injected: "",
-            discard_launches: false,
+            is_stand_in,
+            is_arch_open,
             last_handle: 0x1000,
+            ..Self::default()
         }
     }
 
@@ -118,18 +94,28 @@ impl Runtime {
     pub(crate) fn current(&self) -> &Device {
         &self.devices[CURRENT_DEVICE.get()]
     }
+
+    pub(crate) fn device(&self, index: i32) -> Outcome<&Device> {
+        self.devices.get(index as usize).ok_or(INVALID_DEVICE)
+    }
+
+    /// The code for a caller's mistake. Programs often ignore it, so it is explained too.
+    pub(crate) fn misuse(&self, code: Code, reason: impl Display) -> Code {
+        if self.is_stand_in {
+            abort(reason);
+        }
+        warn(reason);
+        code
+    }
 }
 
 pub(crate) fn runtime() -> MutexGuard<'static, Runtime> {
-    static RUNTIME: LazyLock<Mutex<Runtime>> = LazyLock::new(|| Mutex::new(Runtime::from_env()));
+    static RUNTIME: LazyLock<Mutex<Runtime>> = LazyLock::new(|| Mutex::new(Runtime::new()));
     RUNTIME.lock().unwrap_or_else(|error| abort(error))
 }
 
 /// Runs the body of the HIP function `name`, unless it is to fail.
-pub(crate) fn call(
-    name: &'static str,
-    body: impl FnOnce(&mut Runtime) -> Result<(), Code>,
-) -> Code {
+pub(crate) fn call(name: &'static str, body: impl FnOnce(&mut Runtime) -> Outcome) -> Code {
     let hip = &mut *runtime();
     hip.calls += 1;
     let code = match hip.injection.filter(|&(number, _)| number == hip.calls) {
@@ -146,11 +132,13 @@ pub(crate) fn call(
     code
 }
 
-pub(crate) fn require(holds: bool, code: Code) -> Result<(), Code> {
-    if holds { Ok(()) } else { Err(code) }
+/// Declares HIP functions that only tune speed, and so do nothing here, whatever their arguments.
+macro_rules! hints {
+    ($($name:ident)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name() -> $crate::code::Code {
+            $crate::runtime::call(stringify!($name), |_| Ok(()))
+        }
+    )*};
 }
-
-pub(crate) fn abort(reason: impl Display) -> ! {
-    eprintln!("HIP stand-in: {reason}");
-    process::abort()
-}
+pub(crate) use hints;

@@ -7,7 +7,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
-pub(super) struct Output {
+pub(crate) struct Output {
     path: PathBuf,
     staged: NamedTempFile,
 }
@@ -26,7 +26,7 @@ fn resolve(path: &Path) -> Result<PathBuf> {
     fs::canonicalize(path).or_else(|_| in_folder()).with_context(|| cannot_write(path))
 }
 
-pub(super) fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
+pub(crate) fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
     let mut seen = HashSet::new();
     for path in paths {
         ensure!(
@@ -40,7 +40,7 @@ pub(super) fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> Resul
 
 impl Output {
     /// Fails now, before the kernel runs, if the file cannot be written.
-    pub(super) fn create(path: &Path) -> Result<Self> {
+    pub(crate) fn create(path: &Path) -> Result<Self> {
         let target = resolve(path)?;
         let staged = tempfile::Builder::new()
             .make_in(target.parent().unwrap_or(&target), |name| File::create_new(name));
@@ -56,12 +56,12 @@ impl Output {
         Ok(Self { path: target, staged })
     }
 
-    pub(super) fn fill(&mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    pub(crate) fn fill(&mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let mut file = BufWriter::new(self.staged.as_file_mut());
         write(&mut file).and_then(|()| Ok(file.flush()?)).with_context(|| cannot_write(&self.path))
     }
 
-    pub(super) fn commit(self) -> Result<PathBuf> {
+    pub(crate) fn commit(self) -> Result<PathBuf> {
         self.staged.persist(&self.path).with_context(|| cannot_write(&self.path))?;
         Ok(self.path)
     }

@@ -1,26 +1,37 @@
-//! Queued work, which runs as late as it may.
+//! Work for a stream. It runs at once, or in the stand-in as late as it may.
 
+use crate::caller::Address;
 use crate::code::*;
-use crate::modules::Launch;
-use crate::runtime::{CURRENT_DEVICE, Handle, Release, Runtime, abort, require};
+use crate::copies::{Fill, Transfer};
+use crate::launches::Launch;
+use crate::reports::{abort, fail};
+use crate::runtime::{CURRENT_DEVICE, Handle, Release, Runtime};
 use std::sync::{Arc, OnceLock};
 use std::{collections::VecDeque, time::Instant};
 use wavesmith_sim::Error;
 
 #[derive(Clone)]
 pub(crate) enum Work {
-    Copy { to: u64, from: u64, bytes: u64 },
-    Fill { to: u64, pattern: Vec<u8>, count: u64 },
+    Copy(Transfer),
+    Fill(Fill),
+    Host(HostCall),
     Launch(Launch),
     Stamp(Arc<OnceLock<Instant>>),
     Wait(Point),
     Graph(Arc<[Work]>),
 }
 
+/// A function of the caller's, which HIP forbids to call HIP.
+#[derive(Clone, Copy)]
+pub(crate) enum HostCall {
+    Plain(extern "C" fn(Address), Address),
+    Callback(extern "C" fn(Handle, Code, Address), Handle, Address),
+}
+
 impl Work {
     pub(crate) fn launches_from(&self, module: Handle) -> bool {
         match self {
-            Self::Launch(launch) => launch.module == module,
+            Self::Launch(launch) => launch.function.module == module,
             Self::Graph(graph) => graph.iter().any(|work| work.launches_from(module)),
             _ => false,
         }
@@ -37,7 +48,8 @@ pub(crate) struct Point {
 pub(crate) struct Stream {
     pub(crate) device: usize,
     pub(crate) pending: VecDeque<Work>,
-    pub(crate) capture: Option<Vec<Work>>,
+    pub(crate) capture: Option<Handle>,
+    pub(crate) flags: u32,
     pub(crate) destroyed: bool,
     /// What a fault of the runtime does behind the next work that is queued.
     pub(crate) after_next: Option<Work>,
@@ -45,11 +57,17 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
+    /// Whether a handle is null, `hipStreamLegacy` or `hipStreamPerThread`.
+    pub(crate) fn is_default(handle: Handle) -> bool {
+        handle <= 2
+    }
+
     pub(crate) fn new(device: usize) -> Self {
         Self {
             device,
             pending: VecDeque::new(),
             capture: None,
+            flags: 0,
             destroyed: false,
             after_next: None,
             done: 0,
@@ -59,25 +77,27 @@ impl Stream {
 
 impl Runtime {
     fn key(handle: Handle) -> Handle {
-        if handle == 0 { CURRENT_DEVICE.get() } else { handle }
+        if Stream::is_default(handle) { CURRENT_DEVICE.get() } else { handle }
     }
 
-    pub(crate) fn stream(&mut self, handle: Handle) -> Result<&mut Stream, Code> {
+    pub(crate) fn stream(&mut self, handle: Handle) -> Outcome<&mut Stream> {
         let code = if self.release < Release::Seven { INVALID_VALUE } else { CONTEXT_IS_DESTROYED };
         self.streams.get_mut(&Self::key(handle)).filter(|stream| !stream.destroyed).ok_or(code)
     }
 
-    pub(crate) fn queue(&mut self, stream: Handle, work: Work) -> Result<(), Code> {
+    pub(crate) fn queue(&mut self, stream: Handle, work: Work) -> Outcome {
+        let waits = self.is_stand_in;
         let stream = self.stream(stream)?;
-        match &mut stream.capture {
-            Some(captured) => captured.push(work),
-            None => stream.pending.extend([work].into_iter().chain(stream.after_next.take())),
+        match (stream.capture, stream.device) {
+            (Some(capture), _) => self.captures.get_mut(&capture).ok_or(ILLEGAL_STATE)?.push(work),
+            _ if waits => stream.pending.extend([work].into_iter().chain(stream.after_next.take())),
+            (None, device) => self.run(device, &work)?,
         }
         Ok(())
     }
 
     /// The end of what is queued on a stream that is not being captured.
-    pub(crate) fn end_of(&mut self, handle: Handle) -> Result<Point, Code> {
+    pub(crate) fn end_of(&mut self, handle: Handle) -> Outcome<Point> {
         let stream = self.stream(handle)?;
         require(stream.capture.is_none(), CAPTURE_UNSUPPORTED)?;
         Ok(Point { stream: Self::key(handle), count: stream.done + stream.pending.len() })
@@ -97,7 +117,8 @@ impl Runtime {
             stream.done += 1;
             match work {
                 Some(Work::Wait(earlier)) => goals.push(earlier),
-                work => work.iter().for_each(|work| self.run(device, work)),
+                // Only the stand-in has work that waits, and it aborts where another would refuse.
+                work => work.iter().for_each(|work| _ = self.run(device, work)),
             }
         }
     }
@@ -111,24 +132,32 @@ impl Runtime {
         self.streams.retain(|_, stream| !stream.destroyed || !stream.pending.is_empty());
     }
 
-    fn run(&mut self, device: usize, work: &Work) {
+    pub(crate) fn run(&mut self, device: usize, work: &Work) -> Outcome {
         let gpu = &self.devices[device].gpu;
-        let result = match work {
-            _ if self.sticky.is_some() => return,
-            Work::Copy { to, from, bytes } => gpu.copy(*to, *from, *bytes),
-            Work::Fill { to, pattern, count } => gpu.fill(*to, pattern, *count),
-            Work::Launch(launch) => launch.run(self),
-            Work::Stamp(time) => time.set(Instant::now()).or(Ok(())),
-            Work::Wait(point) => return self.run_to(*point),
-            Work::Graph(graph) => return graph.iter().for_each(|work| self.run(device, work)),
-        };
-        match result {
-            Ok(()) => {}
-            Err(Error::Fault(finding)) if self.release == Release::Seven => {
+        match *work {
+            _ if self.sticky.is_some() => {}
+            Work::Copy(ref copy) => copy.run(self, gpu)?,
+            Work::Fill(ref fill) => fill.run(self, gpu)?,
+            Work::Host(HostCall::Plain(function, data)) => function(data),
+            Work::Host(HostCall::Callback(function, stream, data)) => {
+                function(stream, SUCCESS, data)
+            }
+            Work::Launch(ref launch) => launch.run(self).unwrap_or_else(|error| self.fault(error)),
+            Work::Stamp(ref time) => _ = time.set(Instant::now()),
+            Work::Wait(point) => self.run_to(point),
+            Work::Graph(ref graph) => graph.iter().try_for_each(|work| self.run(device, work))?,
+        }
+        Ok(())
+    }
+
+    fn fault(&mut self, error: Error) {
+        match error {
+            _ if !self.is_stand_in => fail(error),
+            Error::Fault(finding) if self.release == Release::Seven => {
                 eprintln!("HIP stand-in: {finding}");
                 self.sticky = Some(finding.address.map_or(LAUNCH_FAILURE, |_| ILLEGAL_ADDRESS));
             }
-            Err(error) => abort(error),
+            _ => abort(error),
         }
     }
 }
