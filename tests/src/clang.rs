@@ -82,10 +82,7 @@ impl Clang {
         tools::file("/usr/include/hip/hip_runtime.h")?;
         tools::file("/usr/include/rocprim/rocprim.hpp")?;
         let libraries = device_libraries()?.display().to_string();
-        let clang = Self::new(
-            Language::Hip,
-            &["-std=c++17", "--cuda-device-only", "--no-gpu-bundle-output"],
-        );
+        let clang = Self::new(Language::Hip, &["-std=c++17"]);
         Some(clang?.flags([
             &format!("--rocm-path={libraries}"),
             &format!("--rocm-device-lib-path={libraries}"),
@@ -118,6 +115,23 @@ impl Clang {
 
     /// Like [`Self::compile`], but gives the code object's file, which must not be changed.
     pub fn compile_to_file(&self, arch: Arch, source: &str) -> PathBuf {
+        let mut target = self.target(arch);
+        if self.language == Language::Hip {
+            target.extend(["--cuda-device-only", "--no-gpu-bundle-output"].map(String::from));
+        }
+        self.build(&target, source, &format!("{arch}.hsaco"))
+    }
+
+    /// Compiles HIP to a program that is linked to AMD's own library, and gives its file.
+    pub fn compile_program(&self, arch: Arch, source: &str) -> Option<PathBuf> {
+        let library = tools::file(tools::cache().join("hip-6.3.3/lib/libamdhip64.so.6"))?;
+        let linked = format!("-Wl,{},--allow-shlib-undefined,-lstdc++,-lm", library.display());
+        let clang =
+            self.flags(["-no-hip-rt", &linked, "-include", "__clang_hip_runtime_wrapper.h"]);
+        Some(clang.build(&self.target(arch), source, "program"))
+    }
+
+    fn target(&self, arch: Arch) -> Vec<String> {
         let mut target = vec!["-mcode-object-version=5".to_owned()];
         if self.language == Language::Hip {
             target.push(format!("--offload-arch={arch}"));
@@ -127,7 +141,7 @@ impl Clang {
         } else {
             target.extend(["--target=amdgcn-amd-amdhsa".to_owned(), format!("-mcpu={arch}")]);
         }
-        self.build(&target, source, &format!("{arch}.hsaco"))
+        target
     }
 
     /// Compiles `source` for this machine, as a shared library, and gives its file.

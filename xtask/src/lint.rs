@@ -61,19 +61,20 @@ fn device_code() -> Result<()> {
     Ok(())
 }
 
-/// The one Python file, with the tools that `.ci/install` provides.
+/// With the tools that `.ci/install` provides. Tests have no type annotations.
 fn python() -> Result<()> {
+    const PEER: &str = "bench/peers/pytorch.py";
     let home = std::env::home_dir().context("there is no home folder")?;
     let tools = home.join(".cache/wavesmith-ci/python/bin");
     let checks: [(&str, &[&str]); 3] = [
-        ("ruff", &["format", "--check", "--no-cache", "--line-length=100"]),
-        ("ruff", &["check", "--no-cache"]),
+        ("ruff", &["format", "--check", "--no-cache", "--line-length=100", "tests/triton"]),
+        ("ruff", &["check", "--no-cache", "--config=src=[\"tests/triton\"]", "tests/triton"]),
         // PyTorch is too large to install for its types.
         ("mypy", &["--strict", "--ignore-missing-imports", "--cache-dir=target/mypy"]),
     ];
     for (tool, arguments) in checks {
         let mut check = Command::new(tools.join(tool));
-        check.current_dir(root()).args(arguments).arg("bench/peers/pytorch.py");
+        check.current_dir(root()).args(arguments).arg(PEER);
         must_pass(&format!("{tool} (from `.ci/install`)"), &mut check)?;
     }
     Ok(())

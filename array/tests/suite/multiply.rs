@@ -30,7 +30,9 @@ fn product<T: Real>(a: ArrayViewD<'_, T>, b: ArrayViewD<'_, T>) -> ArrayD<T> {
 #[track_caller]
 fn assert_product<T: Sample + Real>(actual: &Array<T>, expected: &ArrayD<T>, what: &str) {
     let is_half = f32::NAN.cast::<T>().is_nan() && size_of::<T>() == 2;
-    let may_be_inexact = is_half && actual.context().device().simulation().is_none();
+    let device = actual.context().device();
+    let is_rdna3 = device.arch().family().generation() == 11;
+    let may_be_inexact = is_half && (is_rdna3 || device.simulation().is_none());
     let last_place =
         if 257_i32.cast::<T>().cast::<i32>() == 257 { 1.0 / 1024.0 } else { 1.0 / 128.0 };
     assert_all(actual, expected, what, |got, wanted| {

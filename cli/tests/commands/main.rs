@@ -3,6 +3,7 @@
 mod build;
 mod caches;
 mod doctor;
+mod exec;
 mod inspect;
 mod new;
 mod outside;

@@ -80,6 +80,13 @@ impl Home {
         to
     }
 
+    /// The installed command must carry its HIP library with it.
+    fn exec_a_hip_program(&self) {
+        let Some(program) = crate::exec::program(wavesmith::Arch::GFX942, &[]) else { return };
+        let mut exec = self.command("", "cargo wavesmith exec");
+        expect(exec.arg(program).arg("plain"), 0, &["scaled: 0 -3 6 9."]);
+    }
+
     fn edit(&self, file: &str, old: &str, new: &str) {
         let text = fs::read_to_string(self.path(file)).unwrap();
         assert!(text.contains(old), "{file} has no `{old}`");
@@ -100,6 +107,7 @@ fn from_a_git_url() {
         &format!("cargo install --debug --locked --root . --git {url} cargo-wavesmith"),
         &[],
     );
+    home.exec_a_hip_program();
     home.run("", &format!("cargo wavesmith new app --git {url}"), &[]);
     home.run("app", "cargo run", &[ANSWER]);
     home.run("app", "cargo test", &["saxpy_matches_the_cpu ... ok"]);
@@ -188,6 +196,7 @@ fn from_the_packaged_crates_with_a_newer_rust() {
         ),
         &[],
     );
+    home.exec_a_hip_program();
     home.run("", "cargo wavesmith new app", &[]);
     home.run("app", "cargo run", &[ANSWER]);
     home.run("app", "cargo test", &["saxpy_matches_the_cpu ... ok"]);

@@ -59,4 +59,39 @@ KERNEL square(float *c, float *a, uint n) {
     }
     c[row * n + column] = sum;
 }
+
+// Each wave has a 64 x 64 tile of the result, as in a tuned kernel. B is stored by columns.
+#if defined(__gfx942__)
+#define DEPTH 4
+#define SUMS 4
+#define PRODUCT(a, b, c) __builtin_amdgcn_mfma_f32_16x16x16f16(a, b, c, 0, 0, 0)
+#define FIRST_K (lane / 16 * 4)
+#elif defined(__gfx1100__)
+#define DEPTH 16
+#define SUMS 8
+#define PRODUCT __builtin_amdgcn_wmma_f32_16x16x16_f16_w32
+#define FIRST_K 0
+#endif
+#ifdef PRODUCT
+typedef _Float16 Factors __attribute__((ext_vector_type(DEPTH)));
+typedef float Sums __attribute__((ext_vector_type(SUMS)));
+
+KERNEL __attribute__((amdgpu_flat_work_group_size(256, 256))) multiply(Sums *c, _Float16 *a, uint n) {
+    uint size = 256 / SUMS, lane = ITEM % size, wave = ID / size;
+    uint row = wave / (n / 64) * 64 + lane % 16, column = wave % (n / 64) * 64 + lane % 16;
+    Sums sums[4][4] = {0};
+    for (uint k = FIRST_K; k < n; k += 16) {
+        Factors left[4], right[4];
+#pragma unroll
+        for (uint i = 0; i < 4; i++) {
+            left[i] = *(Factors *)&a[(row + 16 * i) * n + k];
+            right[i] = *(Factors *)&a[(n + column + 16 * i) * n + k];
+        }
+#pragma unroll
+        for (uint i = 0; i < 16; i++) sums[i / 4][i % 4] = PRODUCT(left[i / 4], right[i % 4], sums[i / 4][i % 4]);
+    }
+#pragma unroll
+    for (uint i = 0; i < 16; i++) c[(wave * 16 + i) * size + lane] = sums[i / 4][i % 4];
+}
+#endif
 #endif

@@ -1,5 +1,5 @@
 //! The simulator's speed and memory. Name sections to run only those: `native`, `checks`,
-//! `scaling`, `cores`.
+//! `scaling`, `matrix`, `cores`.
 
 mod meter;
 
@@ -39,8 +39,13 @@ impl Work {
 fn main() {
     let Some(clang) = Clang::c() else { return };
     let named: Vec<_> = std::env::args().skip(1).filter(|name| !name.starts_with('-')).collect();
-    let sections: [(_, fn(&Clang)); 4] =
-        [("native", native), ("checks", checks), ("scaling", scaling), ("cores", cores)];
+    let sections: [(_, fn(&Clang)); 5] = [
+        ("native", native),
+        ("checks", checks),
+        ("scaling", scaling),
+        ("matrix", matrix),
+        ("cores", cores),
+    ];
     for (name, section) in sections {
         if named.is_empty() || named.iter().any(|named| named == name) {
             println!("\n{name}");
@@ -122,6 +127,28 @@ fn scaling(clang: &Clang) {
             work.rig.gpu.fill(flags[0], &[0; 4], (len / 128).into()).unwrap();
             work.rig.run("chain", [len / 128], [128], &[&[0u64; 2], &out, &flags, &0]);
         });
+    }
+}
+
+/// A 1024³ product of f16 on one core with checks off, with the hardware's rounding and without.
+fn matrix(clang: &Clang) {
+    const SIDE: u32 = 1024;
+    let halves = Vec::from_iter((0..2 * SIDE * SIDE).map(|i| half::f16::from_f32((i % 7) as f32)));
+    let side = SIDE as usize;
+    let corner: f32 = (0..side).map(|k| (halves[k] * halves[side * side + k]).to_f32()).sum();
+    for arch in ARCHS {
+        let [rounded, plain] = [true, false].map(|hardware_rounding| {
+            let mut options = Options::default();
+            (options.checks, options.threads) = (false, Some(1));
+            options.hardware_rounding = hardware_rounding;
+            let rig = Rig::with_options(&clang.compile(arch, SOURCE), options);
+            let (c, a) = (rig.allocate::<f32>(side * side), rig.upload(&halves));
+            let groups = (SIDE / 64).pow(2) * arch.wave_size() / 256;
+            let time = meter::cpu(|| drop(rig.run("multiply", [groups], [256], &[&c, &a, &SIDE])));
+            assert_eq!(rig.download(&c)[0], corner);
+            time
+        });
+        println!("  {arch:8} {rounded:.2} s with the hardware's rounding, {plain:.2} s without");
     }
 }
 

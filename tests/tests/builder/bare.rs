@@ -1,7 +1,7 @@
 //! Crates written on `core::arch::amdgpu` and `extern "gpu-kernel"`.
 
 use crate::argument_layout;
-use wavesmith_object::{Arch, SymbolKind};
+use wavesmith_object::{Arch, Family, SymbolKind};
 use wavesmith_tests::{code::disassemble, kernels, rig::Rig, tools};
 
 fn rigs() -> impl Iterator<Item = Rig> {
@@ -89,10 +89,11 @@ fn every_architecture_gets_version_5_with_any_xnack_and_sramecc() {
     }
 }
 
-/// The hardware fetches instructions ahead, and must not run off the end of the mapping.
+/// The hardware fetches instructions ahead, and must not run off the end of the mapping. LLVM pads
+/// the code of the processors that do so: gfx90a and all later ones.
 #[test]
 fn the_code_ends_in_padding() {
-    for &arch in wavesmith_tests::archs() {
+    for &arch in wavesmith_tests::archs().iter().filter(|arch| arch.family() != Family::Vega) {
         let object = kernels::object("bare", arch);
         let filler = if arch.family().generation() == 9 { 0xbf80_0000_u32 } else { 0xbf9f_0000 };
         let code = object.section(".text").unwrap();

@@ -116,7 +116,7 @@ fn a_wave_barrier_orders_its_lanes() {
 }
 
 /// The lane that each of the kernel's controls reads, by the ISA manuals.
-fn sources(lane: usize, wave: usize) -> Vec<Option<usize>> {
+fn sources(lane: usize, wave: usize, has_row_share: bool) -> Vec<Option<usize>> {
     let (row, in_row) = (lane / 16 * 16, lane % 16);
     let mut sources = vec![
         Some(lane / 4 * 4 + [3, 0, 0, 2][lane % 4]),
@@ -125,7 +125,7 @@ fn sources(lane: usize, wave: usize) -> Vec<Option<usize>> {
         Some(row + (in_row + 11) % 16),
         Some(row + 15 - in_row),
         Some(lane / 8 * 8 + 7 - lane % 8),
-        Some(row + 9),
+        Some(if has_row_share { row + 9 } else { lane / 4 * 4 + 1 }),
         (matches!(row, 16 | 32) && !(4..12).contains(&in_row)).then_some(row + 15 - in_row),
     ];
     if wave == 32 {
@@ -146,11 +146,14 @@ fn sources(lane: usize, wave: usize) -> Vec<Option<usize>> {
 #[test]
 fn dpp_controls_read_the_lanes_that_they_name() {
     on_every_architecture(|gpu| {
+        let family = gpu.module.device().arch().family();
+        let has_row_share =
+            !matches!(family, wavesmith_object::Family::Vega | wavesmith_object::Family::Cdna1);
         for sides in gpu.sides(gpu.wave) {
             let mut out = gpu.zeros(gpu.wave);
             dpp_sources(&gpu.module, Grid::workgroups(1), &gpu.upload(&sides), &mut out).unwrap();
             for (lane, got) in out.download().unwrap().iter().enumerate().filter(|v| sides[v.0]) {
-                let expected: Vec<_> = (sources(lane, gpu.wave).iter())
+                let expected: Vec<_> = (sources(lane, gpu.wave, has_row_share).iter())
                     .map(|source| source.filter(|&i| sides[i]).map_or(NO_SOURCE, |i| i as u32))
                     .collect();
                 assert_eq!(got[..expected.len()], expected, "lane {lane} of {sides:?}");

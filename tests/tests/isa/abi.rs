@@ -12,13 +12,16 @@ fn compiler() -> Option<Clang> {
     Some(Clang::hip()?.flags(["-nogpuinc"]))
 }
 
-/// Every known architecture in code object v5, and the tested ones also in v6, unoptimised.
+/// Every known architecture in code object v5, and the tested ones also in v4 and in
+/// v6, unoptimised.
 fn each_target(check: impl Fn(&Rig, &str)) {
     let Some(clang) = compiler() else { return };
     let plain = clang.flags(["-O0", "-mcode-object-version=6"]);
+    let old = clang.flags(["-mcode-object-version=4", "-DVERSION_4"]);
+    let tested = || wavesmith_tests::archs().iter().copied();
     let v5 = Arch::known().map(|arch| (arch, &clang, 5));
     for (arch, clang, version) in
-        v5.chain(wavesmith_tests::archs().iter().map(|&arch| (arch, &plain, 6)))
+        v5.chain(tested().map(|arch| (arch, &plain, 6))).chain(tested().map(|arch| (arch, &old, 4)))
     {
         let object = clang.compile(arch, SOURCE);
         assert_eq!(object.version(), version);
@@ -181,4 +184,29 @@ fn the_division_sequences_round_correctly_over_the_whole_range() {
         check::<f32>(&rig, "divide_f32");
         check::<f64>(&rig, "divide_f64");
     }
+}
+
+#[test]
+fn objects_linked_from_parts_load_with_unused_symbols_and_padded_arguments() {
+    let Some(clang) = Clang::c() else { return };
+    let kernel = |name: &str, value: &str| {
+        format!(
+            "int missing(void); __asm__(\".globl missing\");
+            __attribute__((amdgpu_kernel)) void {name}(int *out) {{ *out = {value}; }}"
+        )
+    };
+    // Each part brings a metadata note of its own.
+    let part = clang.flags(["-c"]).compile_to_file(Arch::GFX942, &kernel("first", "1"));
+    let linked = clang.flags([format!("-Wl,{},-z,undefs", part.display())]);
+    let rig = Rig::new(&linked.compile(Arch::GFX942, &kernel("second", "2")));
+    let out = rig.upload(&[0]);
+    for (name, value) in [("first", 1), ("second", 2)] {
+        let padded = [rig.pack(name, &[&out]), vec![0; 8]].concat();
+        rig.gpu.launch(&rig.module, &Launch::new(name, [1; 3], [1; 3], &padded)).unwrap();
+        assert_eq!(rig.download(&out), [value]);
+    }
+    let needs_it = linked.flags(["-fvisibility=default"]);
+    let object = needs_it.compile(Arch::GFX942, &kernel("second", "missing()"));
+    let refusal = rig.gpu.load(&object).unwrap_err();
+    assert!(refusal.to_string().contains("missing"), "{refusal}");
 }

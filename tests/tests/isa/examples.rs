@@ -19,10 +19,11 @@ fn instructions_give_the_results_worked_from_the_manuals() {
             format!(
                 r#"__attribute__((amdgpu_kernel)) void k{n}(unsigned *v) {{
                     __asm__ volatile("{}" : "+{{v0}}"(v[0]) : "{{v1}}"(v[1]), "{{v2}}"(v[2]), "{{v3}}"(v[3])
-                        : "s20", "s21", "s22", "s23", "scc", "vcc");
+                        : "s20", "s21", "s22", "s23", "scc", "vcc"{});
                 }}
                 "#,
-                example[1].replace(';', "\\n")
+                example[1].replace(';', "\\n"),
+                if example[1].contains("accvgpr") { r#", "a5""# } else { "" }
             )
         };
         let rig = Rig::new(&clang.compile(arch, &examples.clone().map(kernel).collect::<String>()));

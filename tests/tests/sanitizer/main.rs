@@ -6,6 +6,8 @@ mod bounds;
 mod counters;
 mod execution;
 mod hardware;
+mod levels;
+mod memory_forms;
 mod mutation;
 mod races;
 mod rust;

@@ -18,7 +18,7 @@ kernel void unwaited(global int *out, int plant) {
     else __asm volatile("ds_write_b32 %0, %0\n" WAIT_LDS BARE_BARRIER :: "v"(tile + ITEM) : "memory");
     out[ITEM] = tile[127 - ITEM];
 }
-kernel void overlap(global int *out, uint stride) { out[GROUP * stride + ITEM] = 1; }
+kernel void overlap(global int *out, uint stride) { out[GROUP * stride + ITEM] = ID; }
 kernel void neighbour(global int *out, uint shift) { out[ID] = out[ID + shift] + 1; }
 kernel void chain(global int *out, global int *flags, int plant) {
     if (ITEM == 0 && GROUP > 0) {

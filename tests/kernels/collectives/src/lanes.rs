@@ -114,7 +114,10 @@ pub fn dpp_sources(sides: &[bool], out: Disjoint<[u32; 14]>) {
             source(dpp::RowRotateRight::<5>),
             source(dpp::RowMirror),
             source(dpp::RowHalfMirror),
+            #[cfg(not(any(wavesmith_family = "vega", wavesmith_family = "cdna1")))]
             source(dpp::RowShare::<9>),
+            #[cfg(any(wavesmith_family = "vega", wavesmith_family = "cdna1"))]
+            source(dpp::QuadPermute::<1, 1, 1, 1>),
             source(dpp::RowMirror.masked::<0b0110, 0b1001>()),
         ]);
         if WAVE_SIZE == 32 {

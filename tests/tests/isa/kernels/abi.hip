@@ -15,9 +15,13 @@ static DEVICE void barrier() {
 
 // In a called function, so that the ids and pointers also cross the calling convention.
 CALLED void write_position(unsigned *out) {
-    auto counts = (const unsigned *)AMD(implicitarg_ptr)();
     unsigned size[] = {AMD(workgroup_size_x)(), AMD(workgroup_size_y)(), AMD(workgroup_size_z)()};
     unsigned grid[] = {AMD(grid_size_x)(), AMD(grid_size_y)(), AMD(grid_size_z)()};
+#ifdef VERSION_4
+    unsigned counts[] = {grid[0] / size[0], grid[1] / size[1], grid[2] / size[2]};
+#else
+    auto counts = (const unsigned *)AMD(implicitarg_ptr)();
+#endif
     unsigned x = AMD(workgroup_id_x)() * size[0] + AMD(workitem_id_x)();
     unsigned y = AMD(workgroup_id_y)() * size[1] + AMD(workitem_id_y)();
     unsigned z = AMD(workgroup_id_z)() * size[2] + AMD(workitem_id_z)();

@@ -1,93 +1,14 @@
 //! MFMA and WMMA, against AMD's Matrix Instruction Calculator for the layouts and `cbsz`, and
 //! the CDNA4 manual (7.1.6) and the RDNA3 and RDNA4 manuals (WMMA) for the other modifiers.
 
+mod captured;
+mod operand;
+mod sparse;
+
 use crate::{assert_same, wave_sizes};
-use half::{bf16, f16};
-use std::collections::HashMap;
+use operand::{Items, Operand, element};
 use wavesmith_object::{Arch, Family};
 use wavesmith_tests::{clang::Clang, rig::Rig};
-
-/// Block, row and column; for A and B, block, row or column, and depth.
-type Index = [usize; 3];
-
-/// What the lanes hold of one operand, as `[lane][item]`.
-type Items = Vec<Vec<f64>>;
-
-/// One column of `matrix_layouts.txt`, with its element type.
-#[derive(Clone, Copy)]
-struct Operand {
-    layout: &'static str,
-    element: &'static str,
-    /// The bits from one item to the next.
-    stride: usize,
-}
-
-impl Operand {
-    fn new(layout: &'static str, element: &'static str) -> Self {
-        let stride = element.trim_start_matches(char::is_alphabetic).parse().unwrap();
-        Self { layout, element, stride }
-    }
-
-    fn items(self) -> usize {
-        1 << (self.layout.split_once('/').unwrap().1.len() / 2)
-    }
-
-    fn dwords(self) -> usize {
-        (self.items() * self.stride).div_ceil(32)
-    }
-
-    /// The element in that place, unless the lane is unused.
-    fn index(self, lane: usize, item: usize) -> Option<Index> {
-        let (lanes, items) = self.layout.split_once('/').unwrap();
-        let mut index = [0; 3];
-        for (names, number) in [(lanes, lane), (items, item)] {
-            for (bit, name) in names.as_bytes().chunks(2).enumerate() {
-                let axis = match name[0] {
-                    b'b' => 0,
-                    b'i' => 1,
-                    b'j' | b'k' => 2,
-                    _ => continue,
-                };
-                index[axis] |= (number >> bit & 1) << (name[1] - b'0');
-            }
-        }
-        (lane >> (lanes.len() / 2) == 0).then_some(index)
-    }
-
-    /// Small whole numbers, so that no type rounds. Lanes that repeat an element agree.
-    fn random(self, wave: usize, rng: &mut fastrand::Rng) -> Items {
-        let mut values = HashMap::new();
-        let mut at = |index| *values.entry(index).or_insert_with(|| f64::from(rng.i8(-3..=3)));
-        (0..wave).map(|l| (0..self.items()).map(|i| at(self.index(l, i))).collect()).collect()
-    }
-
-    fn matrix(self, items: &Items) -> HashMap<Index, f64> {
-        let places = (0..items.len()).flat_map(|lane| (0..self.items()).map(move |i| (lane, i)));
-        places.filter_map(|(lane, i)| Some((self.index(lane, i)?, items[lane][i]))).collect()
-    }
-
-    /// The registers of each lane in turn.
-    fn encode(self, items: &Items) -> Vec<u32> {
-        let mut words = vec![0; items.len() * self.dwords()];
-        for (words, items) in words.chunks_mut(self.dwords()).zip(items) {
-            for (item, &value) in items.iter().enumerate() {
-                let bits = match self.element {
-                    "f64" => value.to_bits(),
-                    "f32" => (value as f32).to_bits().into(),
-                    "f16" => f16::from_f64(value).to_bits().into(),
-                    "bf16" => bf16::from_f64(value).to_bits().into(),
-                    _ => value as i64 as u64 & ((1 << self.stride) - 1),
-                };
-                let at = item * self.stride;
-                words[at / 32] |= (bits << (at % 32)) as u32;
-                if self.stride == 64 {
-                    words[at / 32 + 1] = (bits >> 32) as u32;
-                }
-            }
-        }
-        words
-    }
-}
 
 /// Modifiers, and what they do to A, B and C before the product.
 type Variant = (&'static str, fn(&mut [Items; 3]));
@@ -143,11 +64,7 @@ struct Case {
 impl Case {
     fn kernel(&self, number: usize, arch: Arch) -> String {
         let Self { name, variant: (modifiers, _), input, output } = self;
-        let vector = |operand: &Operand| match operand.dwords() {
-            1 => "unsigned".to_owned(),
-            n => format!("unsigned __attribute__((ext_vector_type({n})))"),
-        };
-        let (input, output) = (vector(input), vector(output));
+        let (input, output) = (input.c_type(), output.c_type());
         let accumulates =
             arch.family() == Family::Cdna1 || arch.family().is_cdna() && number & 1 == 0;
         let file = if accumulates { 'a' } else { 'v' };
@@ -172,7 +89,7 @@ impl Case {
         modify(&mut items);
         let [a, b, mut d] = items;
         let (a, b) = (input.matrix(&a), input.matrix(&b));
-        let depth = 1 << input.layout.matches('k').count();
+        let depth = input.depth();
         for (lane, items) in d.iter_mut().enumerate() {
             for (item, value) in items.iter_mut().enumerate() {
                 let [block, i, j] = output.index(lane, item).unwrap();
@@ -180,22 +97,31 @@ impl Case {
             }
         }
         let what = format!("{name} {modifiers} on {}, wave{wave}", rig.gpu.arch());
-        assert_same(&rig.download(&on_c), &output.encode(&d), &what);
+        let mut found = rig.download(&on_c);
+        // RDNA 3's sums are off in their last bits, which `captured` pins.
+        if rig.gpu.arch().family() == Family::Rdna3 && !name.contains("_iu") {
+            found.iter_mut().for_each(|word| *word = output.nearest_whole(*word));
+        }
+        assert_same(&found, &output.encode(&d), &what);
     }
+}
+
+fn input_type(arch: Arch, name: &str) -> &'static str {
+    let types = ["bf16", "f16", "xf32", "f32", "f64", "i8", "iu8", "iu4", "fp8", "bf8"];
+    let named = types.into_iter().find(|it| name.trim_end_matches("_1k").ends_with(it));
+    element(named.unwrap(), arch.family() == Family::Cdna3)
 }
 
 fn cases(arch: Arch, wave: usize) -> Vec<Case> {
     let mut cases = Vec::new();
-    for line in include_str!("matrix_layouts.txt").lines() {
+    for line in include_str!("layouts.txt").lines() {
         let [archs, size, name, input, output] = line.split(' ').collect::<Vec<_>>()[..] else {
             continue;
         };
         if !archs.contains(arch.name()) || size != wave.to_string() {
             continue;
         }
-        let types = ["bf16", "f16", "f32", "f64", "i8", "iu8", "iu4"];
-        let element = types.into_iter().find(|t| name.trim_end_matches("_1k").ends_with(t));
-        let input = Operand::new(input, element.unwrap());
+        let input = Operand::new(input, input_type(arch, name));
         let mut output = Operand::new(output, name.split('_').nth(2).unwrap());
         if arch.family() == Family::Rdna3 {
             output.stride = 32;
@@ -249,7 +175,9 @@ fn rdna3_needs_its_inputs_repeated_as_its_manual_says() {
 fn every_shape_multiplies_in_the_calculators_layout() {
     let Some(clang) = Clang::c() else { return };
     let targets = wave_sizes(&clang).chain([("gfx908".parse().unwrap(), 64, clang.clone())]);
-    for (arch, wave, clang) in targets.filter(|target| target.0 != Arch::GFX1030) {
+    for (arch, wave, clang) in
+        targets.filter(|target| target.0.family().is_cdna() || target.0.family().generation() > 10)
+    {
         let wave = wave as usize;
         let cases = cases(arch, wave);
         assert!(cases.len() >= 8, "{arch}");
