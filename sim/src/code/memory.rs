@@ -30,7 +30,8 @@ pub(super) fn strip<'a>(text: &'a str, prefix: &str) -> (&'a str, bool) {
 
 /// The size in a mnemonic, such as `dwordx2`, `sbyte_d16_hi` or `d16_hi_u8`.
 pub(super) fn size(name: &str, context: &Context) -> Decoded<(u32, Extension)> {
-    let mut extension = Extension { clears: context.generation() == 9, ..Extension::default() };
+    let clears = context.arch.family().is_cdna();
+    let mut extension = Extension { clears, ..Extension::default() };
     let mut bytes = None;
     for word in name.split('_') {
         extension.signed |= matches!(word, "sbyte" | "sshort" | "i8" | "i16");
