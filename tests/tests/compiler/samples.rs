@@ -199,7 +199,7 @@ pub(crate) fn built(arch: Arch, settings: impl FnOnce(Builder) -> Builder) -> Co
 pub(crate) fn assert_right(load: impl Fn() -> Module) {
     let failure = |(name, check): &(&str, Check)| {
         let module = load();
-        if module.device().arch().is_nvidia() && *name == "dots_beside_blend" {
+        if !module.device().arch().has_dot_products() && *name == "dots_beside_blend" {
             return None;
         }
         Some(format!("{name} on {}: {}", module.device().arch(), check(&module).err()?))

@@ -12,6 +12,7 @@ pub fn differences(x: Disjoint<u32>) {
 }
 
 /// The signed and unsigned dot products of four bytes, by their instructions, beside alpha blending.
+#[cfg(not(wavesmith_dot_products = "false"))]
 #[kernel(workgroup = 64)]
 pub fn dots_beside_blend(x: &[[u32; 2]], bytes: &[u8], out: Disjoint<[u32; 3]>) {
     wavesmith_device::llvm! {
