@@ -28,9 +28,9 @@ fn exec(program: &Path, flags: &str, parts: &str, status: i32, expected: &[&str]
 #[test]
 fn a_program_runs_on_its_own_architecture_with_the_runtimes_services() {
     let archs = if wavesmith_tests::full() {
-        &[Arch::GFX90A, Arch::GFX942, Arch::GFX1100, Arch::GFX1201][..]
+        Arch::TESTED
     } else {
-        &[Arch::GFX942, Arch::GFX1100]
+        &[Arch::GFX90A, Arch::GFX942, Arch::GFX1100]
     };
     for &arch in archs {
         let Some(program) = program(arch, &[]) else { return };

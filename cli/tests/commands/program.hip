@@ -39,9 +39,12 @@ __global__ void add_and_free(int **blocks, int *sums) {
     free(blocks[ID]);
 }
 __global__ void reverse(int *values) {
-    int own = values[ID];
-    cooperative_groups::this_grid().sync();
-    values[gridDim.x * blockDim.x - 1 - ID] = own;
+    for (int round = 0; round < 3; round++) {
+        int own = values[ID];
+        cooperative_groups::this_grid().sync();
+        values[gridDim.x * blockDim.x - 1 - ID] = own;
+        cooperative_groups::this_grid().sync();
+    }
 }
 
 static int *counting(int len) {

@@ -3,8 +3,12 @@
 use super::arrivals::Arrival;
 use super::clock::{Clock, Tree};
 use super::{Checker, GroupChecks};
-use crate::FindingKind;
 use crate::dispatch::Site;
+use crate::{FindingKind, Space};
+use wavesmith_object::Scope;
+
+/// The hardware's barrier for a whole grid gives order as an atomic would at this address.
+const GRID_BARRIER: u64 = 0;
 
 /// What the waves that have reached the barrier, or ended, bring to it.
 #[derive(Default)]
@@ -55,6 +59,16 @@ impl Checker<'_, '_> {
 
     pub(crate) fn wait_at_barrier(&mut self) {
         self.wave().signal = None;
+    }
+
+    pub(crate) fn reach_grid_barrier(&mut self) {
+        self.release(Scope::Device);
+        self.publish(Scope::Device, Space::Global, &[GRID_BARRIER]);
+    }
+
+    pub(crate) fn leave_grid_barrier(&mut self) {
+        self.observe(Scope::Device, Space::Global, &[GRID_BARRIER]);
+        self.acquire(Scope::Device);
     }
 
     /// The wave ends.

@@ -161,7 +161,10 @@ impl Checker<'_, '_> {
         if let Some(scope) = self.scope(op, effect).filter(|_| reads && self.sanitizer.may_acquire)
         {
             self.observe(scope, space, addresses(access, &mut [0; 64]));
-            if let Some(scope) = self.note.atomic.and_then(|(_, model)| model.acquire) {
+            // ROCm 6's grid barrier invalidates the caches before it waits, and not after.
+            let is_grid_barrier = |run: &Run| self.sanitizer.dispatch.services.is_grid(run.address);
+            let implied = access.runs.first().is_some_and(is_grid_barrier).then_some(Scope::Device);
+            if let Some(scope) = self.note.atomic.and_then(|(_, model)| model.acquire).or(implied) {
                 self.acquire(scope);
             }
         }

@@ -57,6 +57,11 @@ pub(super) fn decode(text: &mut Statement<'_>, next: u32, base: u64) -> Decoded<
         "s_cbranch_vccnz" => return branch(Condition::Any(VCC, true)),
         "s_cbranch_execz" => return branch(Condition::Any(EXEC, false)),
         "s_cbranch_execnz" => return branch(Condition::Any(EXEC, true)),
+        "ds_gws_barrier" => {
+            text.flag("gds");
+            let [others] = text.exactly()?;
+            Action::GridBarrier(others.vector(1)?)
+        }
         "s_getpc_b64" => {
             let [link] = text.exactly()?;
             jump(None, link.scalar_destination()?)

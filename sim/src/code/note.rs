@@ -134,6 +134,7 @@ impl Notes {
         }
         let may_acquire = ops.iter().zip(&list).any(|(op, note)| match &op.action {
             Action::Jump { target: Some(_), .. } | Action::Branch { index: None, .. } => true,
+            Action::GridBarrier(_) => true,
             Action::Memory(memory) if object.manifest().is_none() => memory.coherent,
             _ if object.manifest().is_none() => note.cache == Some(Cache::Invalidate),
             _ => note.fence.acquire.or(note.atomic.and_then(|(_, model)| model.acquire)).is_some(),

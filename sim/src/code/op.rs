@@ -51,6 +51,8 @@ pub(crate) enum Action {
         to: u8,
         is_first: bool,
     },
+    /// `ds_gws_barrier`, whose row holds how many other waves take part.
+    GridBarrier(u16),
     Sleep,
     End,
     /// Stops the launch, if a wave gets here.

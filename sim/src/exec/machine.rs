@@ -206,6 +206,7 @@ impl Machine<'_, '_> {
                 let state = self.group.signals << 16 | self.group.members << 4 | 1;
                 self.wave.registers.set_scalar(to, state);
             }
+            Action::GridBarrier(row) => return self.grid_barrier(row),
             Action::Sleep => {
                 self.dispatch.services.serve();
                 self.spin();
@@ -221,6 +222,26 @@ impl Machine<'_, '_> {
             _ => {}
         }
         Ok((self.wave.status != Status::Ready).then_some(Flow::Stop))
+    }
+
+    /// A wave that has to wait runs the instruction again.
+    fn grid_barrier(&mut self, row: u16) -> Step<Option<Flow>> {
+        let Some(barrier) = self.dispatch.services.grid_barrier() else {
+            return Err(self.unsupported("a grid-wide barrier outside a cooperative launch"));
+        };
+        let registers = &self.wave.registers;
+        let others = registers.lane(row, registers.exec().trailing_zeros() % 64);
+        let round = *self.wave.grid_round.get_or_insert_with(|| {
+            self.checker.iter_mut().for_each(Checker::reach_grid_barrier);
+            barrier.arrive(others)
+        });
+        if !barrier.has_opened(round) {
+            self.spin();
+            return Ok(Some(Flow::Far(self.pc.into())));
+        }
+        self.wave.grid_round = None;
+        self.checker.iter_mut().for_each(Checker::leave_grid_barrier);
+        Ok(None)
     }
 
     fn signal(&mut self) {

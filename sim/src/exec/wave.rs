@@ -23,6 +23,8 @@ pub(super) struct Wave<'a> {
     pub(super) status: Status,
     /// Whether it has signalled a barrier that the others have yet to.
     pub(super) signalled: bool,
+    /// The round of the grid's barrier that it waits in.
+    pub(super) grid_round: Option<u64>,
     pub(super) polls: Polls,
 }
 
@@ -36,6 +38,7 @@ impl<'a> Wave<'a> {
             index,
             status: Status::Ended,
             signalled: false,
+            grid_round: None,
             polls: Polls::default(),
         }
     }

@@ -1,11 +1,13 @@
 //! What HIP's runtime gives a kernel through its hidden arguments: `printf`, `assert`, `malloc` and
 //! the grid-wide barrier. The layouts are those that AMD's device libraries expect.
 
+mod grid_barrier;
 mod hostcall;
 mod printf;
 
 use crate::memory::{self, Allocation};
 use crate::{MemoryKind, error::Error};
+use grid_barrier::GridBarrier;
 use hostcall::Hostcall;
 use std::io::Write;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -65,6 +67,7 @@ pub(crate) struct Services {
     heap: Arc<Heap>,
     hostcall: Option<Mutex<Hostcall>>,
     grid: Option<Block>,
+    grid_barrier: GridBarrier,
 }
 
 impl Services {
@@ -84,7 +87,12 @@ impl Services {
             block.set(0, &[block.0.address + 56, 1 << 32, 0, work_items, 0, workgroups.into()]);
             Ok::<_, Error>(block)
         });
-        Ok(Self { heap: heap.clone(), hostcall: hostcall.map(Mutex::new), grid: grid.transpose()? })
+        Ok(Self {
+            heap: heap.clone(),
+            hostcall: hostcall.map(Mutex::new),
+            grid: grid.transpose()?,
+            grid_barrier: GridBarrier::default(),
+        })
     }
 
     /// The value of a hidden argument, such as `heap_v1`; zero for a service that is not there.
@@ -96,6 +104,16 @@ impl Services {
             "multigrid_sync_arg" => address(&self.grid),
             _ => 0,
         }
+    }
+
+    /// Whether an address is in the state of a cooperative launch.
+    pub(crate) fn is_grid(&self, address: u64) -> bool {
+        self.grid.as_ref().is_some_and(|grid| address.wrapping_sub(grid.0.address) < grid.0.len)
+    }
+
+    /// Only a cooperative launch has one.
+    pub(crate) fn grid_barrier(&self) -> Option<&GridBarrier> {
+        self.grid.as_ref().map(|_| &self.grid_barrier)
     }
 
     fn with_hostcall<R>(&self, work: impl FnOnce(&mut Hostcall) -> R) -> Option<R> {
