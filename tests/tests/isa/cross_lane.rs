@@ -106,6 +106,8 @@ fn dpp_controls_and_masks_follow_the_manuals_table() {
         };
         let shifts =
             [1, 2, 7, 8, 15].into_iter().flat_map(|n| [0x100, 0x110, 0x120, 0x150].map(|c| c + n));
+        // Vega cannot broadcast one lane to its row.
+        let shifts = shifts.filter(|&control| control < 0x150 || arch.family() != Family::Vega);
         let controls =
             shifts.chain([0x1b, 0x4e, 0xb1, 0xf4, 0x140, 0x141]).chain(own.iter().copied());
         let masks = [(15, 15, false), (15, 15, true), (0xa, 15, false), (0xd, 0x6, true)];
