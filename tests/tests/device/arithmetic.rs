@@ -202,7 +202,8 @@ fn halves_use_the_hardware() {
         assert_eq!((count("add_f16", "v_add_f16"), count("add_f16", "v_cvt")), (1, 0), "{arch}");
         let packed = ["v_pk_add_f16", "v_pk_mul_f16", "v_pk_fma_f16", "v_dot2"]
             .map(|it| count("packed", it));
-        assert!(packed.iter().all(|&count| count > 0), "{packed:?} on {arch}");
+        let expected = [true, true, true, arch.has_dot_products()];
+        assert_eq!(packed.map(|count| count > 0), expected, "{arch}");
         let converts = count("arithmetic_bf16", "v_cvt_pk_bf16_f32") > 0;
         assert_eq!(converts, arch == Arch::GFX950, "{arch}");
     }

@@ -25,10 +25,12 @@ kernel void reread(global int *cells, constant int *same, int index) {
     cells[2] = same[(int)UNIFORM(index)];
 }
 kernel void add_float(global float *sum) {
-#ifndef __GFX10__
-    __asm volatile("global_atomic_add_f32 %0, %1, off" :: "v"(sum), "v"(1.0f));
-#else
+#if defined(__GFX10__)
     __asm volatile("global_atomic_fmax %0, %1, off" :: "v"(sum), "v"(1.0f));
+#elif defined(__gfx90c__)
+    __asm volatile("global_atomic_smax %0, %1, off" :: "v"(sum), "v"(1));
+#else
+    __asm volatile("global_atomic_add_f32 %0, %1, off" :: "v"(sum), "v"(1.0f));
 #endif
 }
 kernel void read_lane(global int *cells, int lane) {
@@ -80,10 +82,14 @@ fn float_atomics_need_coarse_grained_memory_on_older_gpus() {
             rig.try_run("add_float", [1], [1], &[&sum])
         };
         clean(add(MemoryKind::Device));
-        if matches!(object.arch().family(), Family::Cdna2 | Family::Rdna2 | Family::Rdna3) {
-            fault(add(MemoryKind::Managed), FindingKind::FineGrainedAtomic);
-        } else {
-            clean(add(MemoryKind::Managed));
+        let managed = add(MemoryKind::Managed);
+        match object.arch().family() {
+            // It has no float atomics, so its kernel has an integer one.
+            Family::Vega => drop(warning(managed, FindingKind::FineGrainedAtomic)),
+            Family::Cdna2 | Family::Rdna1 | Family::Rdna2 | Family::Rdna3 => {
+                drop(fault(managed, FindingKind::FineGrainedAtomic));
+            }
+            _ => drop(clean(managed)),
         }
     }
 }

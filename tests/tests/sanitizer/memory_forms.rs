@@ -21,7 +21,7 @@ kernel void in_step(global float4 *out, float x) {
     volatile local float *shared = &cell;
     if (ITEM >= 64) *shared = x;
     else for (int i = 0; i < 50; i++) x = *shared;
-    out[ITEM] = __builtin_amdgcn_mfma_f32_16x16x4f32(x, 1, 0, 0, 0, 0);
+    out[ITEM] = __builtin_amdgcn_mfma_f32_16x16x4f32(x, 1, (float4)0, 0, 0, 0);
 }
 kernel void scalar_writes(global int *cells, int shared) {
     int old = 5;

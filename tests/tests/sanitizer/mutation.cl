@@ -16,7 +16,7 @@ kernel void mixed(global int *ints, global double *doubles, global half2 *halves
     ADD(tile + (x & 63), 1, RELAXED, WRKGRP);
     halves[ITEM] = halves[ITEM] * halves[ITEM + 128] + (half)x;
     doubles[ITEM] /= x + 0.5;
-#if defined(__GFX9__)
+#if __has_builtin(__builtin_amdgcn_mfma_f64_4x4x4f64)
     doubles[ITEM + 128] = __builtin_amdgcn_mfma_f64_4x4x4f64(x, x, 0.0, 0, 0, 0);
 #endif
     ((global char *)ints)[4000 + ITEM] = x;

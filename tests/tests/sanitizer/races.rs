@@ -78,7 +78,7 @@ fn workgroups_that_write_the_same_word_race() {
         let overlap = |stride: u32| rig.try_run("overlap", [2], [64], &[&out, &stride]);
         clean(overlap(64));
         let race = match object.arch().family() {
-            Family::Cdna2 | Family::Rdna2 | Family::Rdna3 => {
+            Family::Vega | Family::Cdna2 | Family::Rdna1 | Family::Rdna2 | Family::Rdna3 => {
                 warning(overlap(63), FindingKind::Race)
             }
             _ => fault(overlap(63), FindingKind::Race),
