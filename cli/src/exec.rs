@@ -61,6 +61,7 @@ impl Exec {
         }
         let mut program = Command::new(&self.command[0]);
         program.args(&self.command[1..]).envs(variables).env("WAVESMITH_EXEC_FOLDER", folder);
+        program.env_remove("HIP_STAND_IN_VERSION");
         program.envs(self.arch.map(|arch| ("WAVESMITH_EXEC_ARCH", arch.name())));
         // Preloading beats a run path that leads to the real library.
         program.env("LD_PRELOAD", prepend("LD_PRELOAD", NAMES.join(":").as_ref()));
