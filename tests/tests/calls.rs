@@ -1,6 +1,6 @@
 //! Function pointers, trait objects, recursion and `core::fmt` in kernels, against the host.
 
-use calls_kernels::{Case, formatting, large, limits, pointers, recursion, slices};
+use calls_kernels::{Case, formatting, large, limits, pointers, recursion, slices, targets};
 use std::collections::BTreeSet;
 use wavesmith::{Arch, Argument, Error, Grid, Module, Panic};
 use wavesmith_tests::{code::disassemble, full, kernels, repository};
@@ -41,6 +41,51 @@ fn assert_agree(cases: &[Case]) {
 #[test]
 fn calls_through_pointers() {
     assert_agree(pointers::CASES);
+}
+
+#[test]
+fn pointers_that_pass_through_memory() {
+    assert_agree(targets::CASES);
+}
+
+#[test]
+fn a_call_has_no_targets_that_cannot_reach_it() {
+    for arch in archs() {
+        let object = kernels::object("calls", arch);
+        let has_root = |name| disassemble(&object, name).iter().any(|it| it.contains("v_sqrt"));
+        assert!(has_root("shuffled_roots") && !has_root("shuffled_bits"), "{arch}");
+    }
+}
+
+#[test]
+fn a_pointer_can_pass_from_one_kernel_to_another() {
+    for module in modules() {
+        for (which, step) in (0..).zip(targets::LEFT_BEHIND) {
+            let (grid, mut values) =
+                (Grid::workgroups(1), module.device().upload(&[4321]).unwrap());
+            targets::leave_a_pointer(&module, grid, which).unwrap();
+            // SAFETY: the pointer has been left.
+            unsafe { targets::call_what_was_left(&module, grid, &mut values) }.unwrap();
+            assert_eq!(values.download().unwrap(), [step(4321)]);
+        }
+    }
+}
+
+#[test]
+fn functions_that_all_call_each_other_take_code_for_each_and_not_for_each_pair() {
+    for arch in archs() {
+        let size = disassemble(&kernels::object("calls", arch), "many_kinds_of_node").len();
+        assert!((24 * 20..24 * 500).contains(&size), "{size} instructions on {arch}");
+    }
+}
+
+#[test]
+fn an_overflow_in_a_call_through_a_pointer_has_its_line() {
+    for module in modules() {
+        let mut values = module.device().upload(&[5]).unwrap();
+        targets::nodes_too_deep(&module, Grid::workgroups(1), &mut values).unwrap();
+        assert_at(&panic_of(values.download()), "// overflows", "stack overflow");
+    }
 }
 
 #[test]
@@ -114,12 +159,14 @@ fn panic_of<T>(result: wavesmith::Result<T>) -> Box<Panic> {
     }
 }
 
-/// Checks that a panic is at the line of `limits.rs` that ends with `comment`.
+/// Checks that a panic is at a line of the kernel crate that ends with `comment`.
 fn assert_at(panic: &Panic, comment: &str, message: &str) {
-    let source = include_str!("../kernels/calls/src/limits.rs");
+    let file = std::path::Path::new(panic.file().unwrap());
+    let path = repository("tests/kernels/calls/src").join(file.file_name().unwrap());
+    assert!(path.ends_with(file), "{panic}");
+    let source = std::fs::read_to_string(path).unwrap();
     let line = source.lines().position(|line| line.ends_with(comment)).unwrap() as u32 + 1;
     assert_eq!(panic.line(), Some(line), "{panic}");
-    assert!(repository("tests/kernels/calls/src/limits.rs").ends_with(panic.file().unwrap()));
     assert!(panic.message().contains(message), "{panic}");
 }
 

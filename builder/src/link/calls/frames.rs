@@ -5,6 +5,7 @@
 
 use super::liveness::{is_lifetime_mark, is_live_in, is_touched_before, live_results, uses};
 use super::machine::{Machine, WORD};
+use super::pointers::is_dispatcher;
 use super::stack;
 use std::collections::{HashMap, HashSet};
 use wavesmith_toolchain::llvm::flow::Predecessors;
@@ -59,6 +60,15 @@ impl<'m> Frame<'m> {
         frame
     }
 
+    /// The bytes that must be free when it is called. A dispatcher's target runs in its place, and
+    /// so an overflow has the line of the call.
+    pub(super) fn room(&self, cycle: &[Self]) -> u64 {
+        let takes_over = |frame: &&Self| {
+            is_dispatcher(self.function) && self.sites.iter().any(|it| it.callee == frame.function)
+        };
+        cycle.iter().filter(takes_over).map(|frame| frame.bytes).fold(self.bytes, u64::max)
+    }
+
     fn resumptions(&self) -> Vec<Block<'m>> {
         self.sites.iter().map(|site| site.call.block()).collect()
     }
@@ -74,6 +84,13 @@ impl<'m> Frame<'m> {
             homes.entry(result).or_insert_with(|| demote(result, machine));
         }
         self.move_variables(machine);
+        if is_dispatcher(self.function) {
+            for (site, departure) in self.sites.iter().zip(departures) {
+                machine.check_lanes(departure);
+                machine.hand_over(&Builder::before(departure), site.callee);
+            }
+            return 0;
+        }
 
         let mut largest = 0;
         for ((site, departure), live) in self.sites.iter().zip(departures).zip(live) {

@@ -11,6 +11,8 @@ use wavesmith_toolchain::llvm::{
 pub(super) const WORD: u64 = 4;
 /// The placeholder for the point where control leaves a function, and later comes back in a state.
 pub(super) const SUSPEND: &str = "wavesmith.suspend";
+/// In place of that state where control does not come back. State 0 starts a function.
+pub(super) const NO_RETURN: u64 = 0;
 
 /// The arguments of one type in one position, whichever function of the cycle takes them.
 pub(super) struct Slot<'m> {
@@ -26,7 +28,7 @@ pub(super) struct Machine<'m> {
     pub(super) arch: Arch,
     /// That of every frame.
     pub(super) align: u64,
-    /// The functions, each with the bytes of its frame's variables. The first states start them, in
+    /// The functions, each with the bytes that a call needs free. The first states start them, in
     /// this order, and as many again leave the machine with their results.
     pub(super) members: Vec<(Function<'m>, u64)>,
     pub(super) slots: Vec<Slot<'m>>,
@@ -142,13 +144,22 @@ impl<'m> Machine<'m> {
 
     /// Runs `callee` in a frame so many bytes on, and comes back.
     pub(super) fn suspend(&self, builder: &Builder<'m>, callee: Function<'m>, bytes: u64) {
-        let module = self.module;
-        let next = module.int(32, self.states.replace(self.states.get() + 1));
+        let next = self.module.int(32, self.states.replace(self.states.get() + 1));
         builder.store(next, self.in_frame(builder, bytes - WORD));
         builder.store(self.in_frame(builder, bytes), self.frame);
+        self.leave_for(builder, callee, next);
+        builder.store(self.in_frame(builder, bytes.wrapping_neg()), self.frame);
+    }
+
+    /// Runs `callee` in this frame, for it to return to this function's caller.
+    pub(super) fn hand_over(&self, builder: &Builder<'m>, callee: Function<'m>) {
+        self.leave_for(builder, callee, self.module.int(32, NO_RETURN));
+    }
+
+    fn leave_for(&self, builder: &Builder<'m>, callee: Function<'m>, next: Value<'m>) {
+        let module = self.module;
         builder.store(module.int(32, self.state_of(callee) as u64), self.state);
         builder.call(module.declare(SUSPEND, module.void_type(), &[next.ty()]), &[next]);
-        builder.store(self.in_frame(builder, bytes.wrapping_neg()), self.frame);
     }
 }
 

@@ -4,6 +4,7 @@
 //! and recursion becomes a loop with a stack of a fixed size. What is left are direct calls with no
 //! cycle, to functions too large to copy, so the code generator knows the scratch of each kernel.
 
+mod flow;
 mod frames;
 mod graph;
 mod liveness;

@@ -9,6 +9,8 @@ use wavesmith_toolchain::llvm::{Function, Module};
 
 /// The instructions that a kernel's further copies of one function may add up to.
 const COPIES_BUDGET: u64 = 20_000;
+/// The calls that further copies of one dispatcher may add to a cycle.
+const DISPATCHES_BUDGET: usize = 32;
 /// Below this many instructions a call would cost a noticeable share of a function's time.
 const LARGE: u64 = 500;
 /// The same for formatting, whose speed does not matter, and which calls itself from everywhere.
@@ -36,10 +38,15 @@ pub(super) fn before_pointers(module: &Module, keeps_targets: bool) {
     keep(module, &graph, kept, &hopeful);
 }
 
-/// Keeps every function of a cycle, for each to have a frame of its own.
+/// Keeps every function of a cycle, for each to have a frame of its own. A dispatcher's copies would
+/// each call every target, so a cycle of N functions could have N² calls.
 pub(super) fn after_pointers(module: &Module) {
     let graph = Graph::of_calls(module);
-    let recursive = graph.cycles().into_iter().flatten().filter(|&it| !pointers::is_dispatcher(it));
+    let is_copied = |function: Function<'_>| {
+        pointers::is_dispatcher(function)
+            && (function.calls().len() - 1) * graph.callees(function).count() <= DISPATCHES_BUDGET
+    };
+    let recursive = graph.cycles().into_iter().flatten().filter(|&it| !is_copied(it));
     keep(module, &graph, recursive.collect(), &HashSet::new());
 }
 

@@ -2,6 +2,7 @@
 //! whose address is taken can be given a number, and each such call becomes a switch on that.
 
 use super::define;
+use super::flow::Flow;
 use super::graph::Graph;
 use super::plan::inherit_coldness;
 use crate::error::Result;
@@ -28,7 +29,7 @@ pub(super) fn targets(module: &Module) -> Vec<Function<'_>> {
     module.functions().into_iter().filter(is_taken).collect()
 }
 
-fn is_indirect(call: &Instruction<'_>) -> bool {
+pub(super) fn is_indirect(call: &Instruction<'_>) -> bool {
     call.callee().is_some_and(|it| it.as_function().is_none() && !it.is_assembly())
 }
 
@@ -56,16 +57,23 @@ pub(super) fn number_functions(module: &mut Module) -> Result<()> {
 
 pub(super) fn dispatch(module: &mut Module, arch: Arch) -> Result<()> {
     let (targets, mut dispatchers) = (targets(module), HashMap::new());
+    let flow = Flow::of(module);
     let calls = module.functions().into_iter().flat_map(Function::instructions);
-    for call in Vec::from_iter(calls.filter(is_indirect)) {
-        let (Some(pointer), signature) = (call.callee(), call.signature()) else { continue };
+    let with_cases = calls.filter(is_indirect).filter_map(|call| {
+        let (pointer, signature) = (call.callee()?, call.signature());
         let known = Origins::of(module, pointer);
-        let is_possible = |target: &Function<'_>| {
-            target.signature() == signature && known.as_ref().is_none_or(|it| it.contains(target))
-        };
-        let cases = Vec::from_iter((1..).zip(targets.clone()).filter(|(_, it)| is_possible(it)));
+        let cases = (1..).zip(targets.iter().copied()).filter(|&(_, target)| {
+            target.signature() == signature
+                && flow.can_be(pointer, target)
+                && known.as_ref().is_none_or(|it| it.contains(&target))
+        });
+        Some((call, Vec::from_iter(cases)))
+    });
+    for (call, cases) in Vec::from_iter(with_cases) {
+        // One call's result can be the next one's pointer, so it is read only now.
+        let Some(pointer) = call.callee() else { continue };
         let dispatcher = *dispatchers
-            .entry((signature, cases.clone()))
+            .entry((call.signature(), cases.clone()))
             .or_insert_with(|| dispatcher(module, call, &cases, arch));
         let builder = Builder::before(call);
         let arguments = [vec![builder.address(pointer, 32)], call.arguments()].concat();
@@ -100,8 +108,8 @@ fn dispatcher<'m>(
     dispatcher
 }
 
-/// The functions that a pointer can be. Needless targets would cost code, and could close a cycle
-/// that never runs.
+/// The functions that a pointer can be, where it comes straight from constant tables. Unlike [`Flow`]
+/// it tells their entries apart. Needless targets cost code, and can close a cycle that never runs.
 struct Origins<'m> {
     module: &'m Module,
     found: HashSet<Function<'m>>,

@@ -28,7 +28,7 @@ pub(super) fn flatten(module: &mut Module, entries: &[Entry], arch: Arch) -> Res
     let convergent = graph.leading_to(meeting_points(module));
     for cycle in graph.cycles() {
         let frames: Vec<_> = cycle.iter().map(|&it| Frame::lay_out(it, &cycle)).collect();
-        let members = frames.iter().map(|frame| (frame.function, frame.bytes)).collect();
+        let members = frames.iter().map(|frame| (frame.function, frame.room(&frames))).collect();
         let align = frames.iter().map(|frame| frame.align).fold(WORD, u64::max);
         let machine = Machine::new(module, members, align, convergent.contains(&cycle[0]), arch);
         for frame in &frames {

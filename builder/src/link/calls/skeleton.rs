@@ -4,7 +4,7 @@
 //! LLVM's inliner puts the cycle's functions into it, and then the loop can be closed.
 
 use super::frames::{SHARED, discard_marks};
-use super::machine::{Machine, SUSPEND, WORD};
+use super::machine::{Machine, NO_RETURN, SUSPEND, WORD};
 use super::plan::inherit_coldness;
 use super::{define, stack};
 use crate::link::calls_to;
@@ -157,7 +157,9 @@ impl Open {
         for call in calls_to(module, SUSPEND) {
             if call.block().function() == function {
                 Builder::at_end(call.split_off_head(), call).jump(choice.block());
-                choice.add_case(call.operands()[0], call.block());
+                if call.operands()[0].as_int() != Some(NO_RETURN) {
+                    choice.add_case(call.operands()[0], call.block());
+                }
                 call.discard();
             }
         }

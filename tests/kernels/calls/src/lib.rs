@@ -30,6 +30,7 @@ pub mod limits;
 pub mod pointers;
 pub mod recursion;
 pub mod slices;
+pub mod targets;
 
 /// A step of a random sequence, and a hash.
 fn mix(state: u64, word: u64) -> u64 {
