@@ -54,6 +54,7 @@ const fn cure(name: &'static str, families: &'static [Family], means: Means) -> 
 const EVERY: &[Family] = &[Vega, Cdna1, Cdna2, Cdna3, Cdna4, Rdna1, Rdna2, Rdna3, Rdna4, Nvidia];
 const AMD: &[Family] = &[Vega, Cdna1, Cdna2, Cdna3, Cdna4, Rdna1, Rdna2, Rdna3, Rdna4];
 const WITH_SDWA: &[Family] = &[Vega, Cdna1, Cdna2, Cdna3, Cdna4, Rdna1, Rdna2];
+const WITH_XNACK: &[Family] = &[Vega, Cdna1, Cdna2, Cdna3, Cdna4, Rdna1];
 const SIGNED_DOTS: &[&str] = &["amdgcn.sdot4", "amdgcn.sdot8", "amdgcn.sudot"];
 
 #[rustfmt::skip]
@@ -71,6 +72,7 @@ const TABLE: &[Cure] = &[
     cure("narrow-count", AMD, Each(integers::narrow_count)),
     cure("extended-index", EVERY, Each(integers::extended_index)),
     cure("sdwa", WITH_SDWA, Flag("-opt-disable=si-peephole-sdwa")),
+    cure("memory-clauses", WITH_XNACK, Flag("-amdgpu-max-memory-clause=1")),
     cure("truth-table", &[Cdna4], Each(integers::shared_term)),
     cure("shift-pack", &[Cdna4], Each(integers::clamped_shift)),
     cure("min-max", AMD, Each(floats::min_max)),

@@ -35,6 +35,15 @@ fn without_the_cures_a_fault_is_found_and_shrunk() {
     assert!(shrunk.contains("// expected") && !shrunk.contains("k0_1"), "{shrunk}");
 }
 
+/// The fault needs registers to be merged just so, and no short kernel has shown it.
+#[test]
+fn a_recursion_loses_an_argument_without_the_cure_for_memory_clauses() {
+    let run = || fuzz("--arch=gfx942 --kernel=2799353972015 --shrink=0");
+    output(&mut run(), 0);
+    let text = output(run().env("WAVESMITH_CURES_OFF", "memory-clauses"), 1);
+    assert!(text.contains("index 7 is out of bounds"), "{text}");
+}
+
 #[test]
 fn a_replay_finds_what_the_run_does() {
     let folder = tempfile::tempdir().unwrap();

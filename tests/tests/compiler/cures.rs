@@ -65,6 +65,9 @@ const WITNESSES: &[(&str, Arch, Witness)] = &[
     ("hoisting", Arch::GFX942, Sample("run_nested_branches")),
 ];
 
+/// Those whose witnesses are kernels of the generator, and so among its tests.
+const GENERATED: &[&str] = &["memory-clauses"];
+
 fn is_reversed_dpp(instruction: &str) -> bool {
     instruction
         .split(' ')
@@ -136,7 +139,8 @@ fn each_fault_shows_without_its_cure_and_only_then() {
 fn each_cure_has_a_witness_and_a_row_in_the_manual() {
     let manual = std::fs::read_to_string(wavesmith_tests::repository("docs/compiler.md")).unwrap();
     for Cure { name, .. } in Cure::all() {
-        assert!(WITNESSES.iter().any(|witness| witness.0 == *name), "`{name}` has no witness");
+        let has_witness = WITNESSES.iter().any(|witness| witness.0 == *name);
+        assert!(has_witness || GENERATED.contains(name), "`{name}` has no witness");
         assert!(manual.contains(&format!("\n| `{name}` |")), "`{name}` is not in the manual");
     }
 }
