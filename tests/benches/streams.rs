@@ -2,16 +2,15 @@
 //! launches on a buffer each. The stand-in discards the launches.
 
 use std::{env, process::Command, time::Instant};
-use wavesmith::{Device, Grid, Module, Result};
+use wavesmith::{Device, Grid, Module, Result, Stream};
 use wavesmith_tests::kernels;
 use wavesmith_tests::stand_in::{self, Release, StandIn};
 
 const ROUNDS: usize = 9;
 
 /// Milliseconds to queue the launches and wait for them.
-fn time(module: &Module, streams: usize, buffers: usize) -> Result<f64> {
+fn time(module: &Module, streams: &[Stream], buffers: usize) -> Result<f64> {
     let gpu = module.device();
-    let streams = (0..streams).map(|_| gpu.create_stream()).collect::<Result<Vec<_>>>()?;
     let mut buffers = (0..buffers).map(|_| gpu.zeros(1)).collect::<Result<Vec<_>>>()?;
     gpu.synchronize()?;
     let (start, count) = (Instant::now(), buffers.len());
@@ -33,13 +32,15 @@ fn main() -> Result<()> {
     stand_in::discard_launches();
     let module = kernels::load("host", &Device::hip(0)?);
     println!("streams   one buffer   a buffer each   (ms, median of {ROUNDS})");
-    for streams in [400, 4000] {
+    for count in [400, 4000] {
+        let streams = (0..count).map(|_| module.device().create_stream());
+        let streams = streams.collect::<Result<Vec<_>>>()?;
         let median = |buffers| -> Result<f64> {
-            let times = (0..ROUNDS).map(|_| time(&module, streams, buffers));
+            let times = (0..ROUNDS).map(|_| time(&module, &streams, buffers));
             let mut times = times.collect::<Result<Vec<_>>>()?;
             Ok(*times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1)
         };
-        println!("{streams:7} {:12.2} {:15.2}", median(1)?, median(streams)?);
+        println!("{count:7} {:12.2} {:15.2}", median(1)?, median(count)?);
     }
     Ok(())
 }

@@ -152,20 +152,31 @@ fn matrix(clang: &Clang) {
     }
 }
 
-/// Wall time on one core and on all, and the calling thread's share of the CPU time, which shows
-/// the split even on a busy machine.
+/// Wall time on one core and on all. The peer is a launch of its own on each core, which shares
+/// nothing and so shows what the machine can give.
 fn cores(clang: &Clang) {
     let object = clang.compile(Arch::GFX942, SOURCE);
+    let cores = std::thread::available_parallelism().unwrap().get();
     for (kernel, groups, number) in [("integers", 256, 1000), ("saxpy", 1 << 14, 0)] {
-        let [(one, _), (all, share)] = [Some(1), None].map(|threads| {
-            let work = Work::new(rig(&object, true, threads), 256 * groups);
-            let run = || drop(work.run(kernel, groups, number));
-            let share = meter::cpu(run) / meter::best(libc::CLOCK_PROCESS_CPUTIME_ID, run);
-            (1e3 * meter::best(libc::CLOCK_MONOTONIC, run), 1e2 * share)
-        });
-        let cores = std::thread::available_parallelism().unwrap();
+        let work = |threads| Work::new(rig(&object, true, threads), 256 * groups);
+        let (apart, shared) = (Vec::from_iter((0..cores).map(|_| work(Some(1)))), work(None));
+        let run = |work: &Work| drop(work.run(kernel, groups, number));
+        let side_by_side = || {
+            std::thread::scope(|scope| apart.iter().for_each(|it| drop(scope.spawn(|| run(it)))));
+        };
+        let contestants: [&dyn Fn(); 3] = [&|| run(&apart[0]), &|| run(&shared), &side_by_side];
+        let mut best = [f64::INFINITY; 3];
+        for _ in 0..4 {
+            for (best, contestant) in best.iter_mut().zip(contestants) {
+                *best = best.min(meter::best(libc::CLOCK_MONOTONIC, contestant));
+            }
+        }
+        let [one, all, peer] = best;
         println!(
-            "  {kernel:9} {one:.1} ms on one core, {all:.1} ms on {cores}; caller did {share:.0}%"
+            "  {kernel:9} {:.1} ms on one core; {cores} give {:.2}x, and separate launches {:.2}x",
+            1e3 * one,
+            one / all,
+            cores as f64 * one / peer
         );
     }
 }
