@@ -11,7 +11,7 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(
     bin_name = "cargo xtask bench",
-    after_help = "`twins` counts the instructions of safe Rust kernels beside their twins in HIP C++."
+    after_help = "`twins` counts the instructions of safe Rust kernels beside their twins in HIP C++.\n`estimates` compares estimated times with those that others measured."
 )]
 enum Benchmark {
     /// Instruction counts of wave and workgroup collectives beside rocPRIM, and of saxpy beside HIP

@@ -1,6 +1,7 @@
 //! `exec`: a HIP program, with the simulator's library in place of HIP's.
 
 use crate::output::Output;
+use crate::profile;
 use crate::simulation::Simulation;
 use anyhow::{Context, Result, ensure};
 use std::ffi::{OsStr, OsString};
@@ -31,7 +32,7 @@ pub struct Exec {
     arch: Option<Arch>,
     #[command(flatten)]
     simulation: Simulation,
-    /// Write the simulator's counters and the kernel's resources for each launch, as a JSON array
+    /// Write the counters, resources and estimated time of each launch, as a JSON array
     #[arg(long, value_name = "FILE.json")]
     profile: Option<PathBuf>,
     /// The program and its arguments
@@ -48,7 +49,11 @@ impl Exec {
                 "{arch} is no AMD processor; name one, such as gfx942"
             );
         }
-        let variables = self.simulation.variables()?;
+        ensure!(
+            !self.profile.as_deref().is_some_and(profile::is_page),
+            "a page shows one launch; write FILE.json, or give the program and a kernel to `run`"
+        );
+        let variables = self.simulation.variables(self.profile.is_some())?;
         let profile = self.profile.as_deref().map(Output::create).transpose()?;
         let temporary = tempfile::Builder::new().prefix("wavesmith-exec").tempdir()?;
         let folder = &std::path::absolute(temporary.path())?;

@@ -1,13 +1,13 @@
 //! `inspect`: what a code object's kernels take and use.
 
 use crate::objects;
+use crate::sources::Sources;
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use wavesmith_codegen::Listings;
-use wavesmith_object::{Arch, CodeObject, Demangled, Frame, Kernel, Limiter, Occupancy};
+use wavesmith_object::{Arch, CodeObject, Demangled, Kernel, Limiter, Occupancy};
 
 #[derive(clap::Args)]
 #[allow(missing_docs)]
@@ -162,28 +162,8 @@ fn table(summaries: &[Summary<'_>], out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-/// Source files by the names that the code object has for them. Those are relative to the
-/// workspace, which lies around the current folder or around the code object.
-struct Sources {
-    folders: Vec<PathBuf>,
-    texts: HashMap<String, String>,
-}
-
-impl Sources {
-    fn line(&mut self, frame: &Frame) -> &str {
-        let text = self.texts.entry(frame.file.clone()).or_insert_with(|| {
-            let mut candidates = self.folders.iter().flat_map(|folder| folder.ancestors());
-            let bytes = candidates.find_map(|folder| crate::read(&folder.join(&frame.file)).ok());
-            String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
-        });
-        text.lines().nth((frame.line as usize).wrapping_sub(1)).unwrap_or_default().trim()
-    }
-}
-
 fn listing(object: &CodeObject, kernel: &Kernel, file: &Path, out: &mut impl Write) -> Result<()> {
-    let folders = vec![std::env::current_dir()?, std::path::absolute(file)?];
-    let (mut sources, lines, mut shown) =
-        (Sources { folders, texts: HashMap::new() }, object.lines(), None);
+    let (mut sources, lines, mut shown) = (Sources::around(file)?, object.lines(), None);
     let routines = Listings::new(object).of(kernel)?;
     ensure!(!routines.is_empty(), "the code of `{}` is missing", kernel.name);
     for routine in routines {
@@ -192,7 +172,7 @@ fn listing(object: &CodeObject, kernel: &Kernel, file: &Path, out: &mut impl Wri
             let address = routine.address(instruction);
             let frame = lines.user_frame(address).filter(|frame| frame.line != 0);
             if let Some(frame) = frame.filter(|frame| shown != Some(frame.to_string())) {
-                writeln!(out, "; {frame}  {}", sources.line(&frame))?;
+                writeln!(out, "; {frame}  {}", sources.line(&frame.file, frame.line).trim())?;
                 shown = Some(frame.to_string());
             }
             let text = instruction.text.as_deref().unwrap_or("(not an instruction)");

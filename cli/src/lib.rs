@@ -7,8 +7,10 @@ mod inspect;
 mod new;
 mod objects;
 mod output;
+mod profile;
 mod run;
 mod simulation;
+mod sources;
 
 use anyhow::Context;
 use std::io::{self, Write};

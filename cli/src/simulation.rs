@@ -15,6 +15,9 @@ pub(crate) struct Simulation {
     /// The wave instructions after which the simulator takes a kernel for endless
     #[arg(long, value_name = "INSTRUCTIONS")]
     budget: Option<u64>,
+    /// Estimate the time on this GPU, such as MI300X [default: the best known that fits]
+    #[arg(long, value_name = "NAME")]
+    gpu: Option<sim::GpuModel>,
     /// Silence these reports, such as `uninitialized`, `race@my_kernel` or `all@my_kernel`
     #[arg(long, value_name = "KIND[@KERNEL]", value_delimiter = ',')]
     allow: Vec<String>,
@@ -35,12 +38,18 @@ impl Simulation {
         ]
     }
 
+    pub(crate) fn names_a_gpu(&self) -> bool {
+        self.gpu.is_some()
+    }
+
     /// The options of the environment, as the flags change them.
     pub(crate) fn options(&self) -> Result<sim::Options> {
         let mut options = sim::options_from_env()?;
         options.checks &= !self.no_check;
         options.shuffle = self.seed.or(options.shuffle);
         options.budget = self.budget.unwrap_or(options.budget);
+        options.gpu = self.gpu.or(options.gpu);
+        options.estimate |= self.names_a_gpu();
         for (_, level, list) in self.rules() {
             list.iter()
                 .try_for_each(|it| Rule::new(level, it).map(|rule| options.rules.push(rule)))?;
@@ -49,7 +58,7 @@ impl Simulation {
     }
 
     /// The variables that give another process the same options.
-    pub(crate) fn variables(&self) -> Result<Vec<(&'static str, OsString)>> {
+    pub(crate) fn variables(&self, profiles: bool) -> Result<Vec<(&'static str, OsString)>> {
         let options = self.options()?;
         let numbers = [
             ("WAVESMITH_CHECK", Some(options.checks.into())),
@@ -63,6 +72,8 @@ impl Simulation {
             list.iter().for_each(|reports| all.push(format!(",{reports}")));
             (name, all)
         });
-        Ok(numbers.chain(lists).collect())
+        let gpu = options.gpu.map_or("1", sim::GpuModel::name);
+        let profile = (profiles || options.estimate).then(|| ("WAVESMITH_PROFILE", gpu.into()));
+        Ok(numbers.chain(lists).chain(profile).collect())
     }
 }

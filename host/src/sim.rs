@@ -21,8 +21,9 @@ use std::{any::Any, sync::Arc};
 pub use crate::driver::sim::Simulation;
 pub use wavesmith_object::{Limiter, Occupancy};
 pub use wavesmith_sim::{
-    AllocationInfo, Counters, Error, Finding, FindingKind, InstructionCounts, Level, MemoryKind,
-    Miscompilation, Options, Origin, Report, Resources, Rule, Space, Traffic,
+    AllocationInfo, Cost, Counters, Error, Estimate, Finding, FindingKind, GpuModel,
+    InstructionCost, InstructionCounts, Level, LineCost, MemoryKind, Miscompilation, Options,
+    Origin, Report, Resource, ResourceTime, Resources, Roofline, Rule, Sample, Space, Traffic,
 };
 
 /// The default options, as changed by the variables that [`Options::from_env`] lists.

@@ -1,6 +1,6 @@
 //! What a launch did, in counts. None of them is a time.
 
-use crate::Finding;
+use crate::{Estimate, Finding};
 use serde::Serialize;
 use std::ops::AddAssign;
 use wavesmith_object::Occupancy;
@@ -25,6 +25,9 @@ pub struct Report {
     pub warnings: Vec<Finding>,
     /// Whether the launch was compared with a literal build of the kernel.
     pub verified: bool,
+    /// Its time on a real GPU by a model, if [`Options::estimate`](crate::Options::estimate) asks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimate: Option<Estimate>,
 }
 
 /// The registers and memory that a kernel holds while it runs.

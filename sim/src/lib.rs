@@ -21,9 +21,11 @@ mod code;
 mod counters;
 mod dispatch;
 mod error;
+mod estimate;
 mod exec;
 mod finding;
 mod gpu;
+mod hardware;
 mod isa;
 mod launch;
 mod levels;
@@ -31,14 +33,19 @@ mod memory;
 mod miscompilation;
 mod module;
 mod options;
+mod sample;
 mod services;
 mod simd;
 mod verify;
 
 pub use counters::{Counters, InstructionCounts, Report, Resources, Traffic};
 pub use error::Error;
+pub use estimate::{
+    Cost, Estimate, InstructionCost, LineCost, Resource, ResourceTime, Roofline, Sample,
+};
 pub use finding::{Finding, FindingKind, Origin, Space};
 pub use gpu::Gpu;
+pub use hardware::GpuModel;
 pub use launch::Launch;
 pub use levels::{Level, Rule};
 pub use memory::{AllocationInfo, MemoryKind};

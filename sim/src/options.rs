@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::isa::Numerics;
-use crate::{Level, Rule};
+use crate::{GpuModel, Level, Rule};
 
 const RESIDENCY: u32 = 256;
 const SHUFFLED_RESIDENCY: u32 = 8;
@@ -40,6 +40,15 @@ pub struct Options {
     pub hardware_rounding: bool,
     /// Which of the sanitizer's reports are silent, warnings or errors. Default: no rules.
     pub rules: Vec<Rule>,
+    /// Whether each report has an [`Estimate`](crate::Estimate). Default: off.
+    pub estimate: bool,
+    /// The GPU that estimates are for. Default: the best known with the code's architecture.
+    pub gpu: Option<GpuModel>,
+    /// Whether a launch is only estimated, from a sample of its workgroups. It then writes nothing,
+    /// is not checked, and has the counters of the sample. Default: off.
+    pub sample: bool,
+    /// Whether the process prints its launches' estimates by kernel when it ends. Default: off.
+    pub summary: bool,
 }
 
 /// Reads an environment variable. An empty one counts as unset.
@@ -52,7 +61,7 @@ fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) ->
 
 impl Options {
     /// The defaults, as changed by `WAVESMITH_CHECK`, `WAVESMITH_SEED`, `WAVESMITH_VERIFY`,
-    /// `WAVESMITH_BUDGET`, `WAVESMITH_HARDWARE_ROUNDING`, `WAVESMITH_ALLOW`, `WAVESMITH_WARN` and
+    /// `WAVESMITH_BUDGET`, `WAVESMITH_HARDWARE_ROUNDING`, `WAVESMITH_PROFILE`, `WAVESMITH_ALLOW`, `WAVESMITH_WARN` and
     /// `WAVESMITH_DENY`.
     pub fn from_env() -> Result<Self> {
         let switch =
@@ -64,6 +73,12 @@ impl Options {
         options.hardware_rounding = switch("WAVESMITH_HARDWARE_ROUNDING")?.unwrap_or(true);
         options.shuffle = number("WAVESMITH_SEED")?;
         options.budget = number("WAVESMITH_BUDGET")?.unwrap_or(options.budget);
+        let expected = format!("0, 1 or one of {:?}", Vec::from_iter(GpuModel::all()));
+        let profile = variable("WAVESMITH_PROFILE", &expected, |value| match value {
+            "0" | "1" => Some((value == "1", None)),
+            name => Some((true, Some(name.parse().ok()?))),
+        });
+        (options.summary, options.gpu) = profile?.unwrap_or_default();
         for (name, level) in [
             ("WAVESMITH_ALLOW", Level::Allow),
             ("WAVESMITH_WARN", Level::Warn),
@@ -78,6 +93,10 @@ impl Options {
             }
         }
         Ok(options)
+    }
+
+    pub(crate) fn wants_an_estimate(&self) -> bool {
+        self.estimate || self.sample || self.summary
     }
 
     pub(crate) fn numerics(&self) -> Numerics {
@@ -103,6 +122,10 @@ impl Default for Options {
             verify: false,
             hardware_rounding: true,
             rules: Vec::new(),
+            estimate: false,
+            gpu: None,
+            sample: false,
+            summary: false,
         }
     }
 }

@@ -103,9 +103,13 @@ fn main() -> ExitCode {
         Task::Test(test) => test.run().map(|()| ExitCode::SUCCESS),
         Task::Pack(pack) => pack.run().map(|()| ExitCode::SUCCESS),
         Task::Lint => lint::run().map(|()| ExitCode::SUCCESS),
-        // A program of its own, which need not wait for the array library to build.
-        Task::Bench { arguments } if arguments.first().is_some_and(|name| name == "twins") => {
-            run(cargo(&["run", "--package", "wavesmith-twins"]), arguments.into_iter().skip(1))
+        // Programs of their own, which need not wait for the array library to build.
+        Task::Bench { arguments }
+            if let Some(name @ ("twins" | "estimates")) =
+                arguments.first().and_then(|it| it.to_str()) =>
+        {
+            let package = format!("wavesmith-{name}");
+            run(cargo(&["run", "--package", &package]), arguments.iter().skip(1).cloned())
         }
         Task::Bench { arguments } => {
             let mut bench = cargo(&["run", "--package", "wavesmith-bench"]);

@@ -6,8 +6,10 @@ mod npy;
 
 use crate::objects;
 use crate::output::{self, Output};
+use crate::profile::{self, Profile};
 use crate::simulation::Simulation;
-use anyhow::{Context, Result, bail, ensure};
+use crate::sources::Sources;
+use anyhow::{Result, bail, ensure};
 use argument::{Input, Spec};
 use std::io::Write;
 use std::path::PathBuf;
@@ -41,9 +43,12 @@ pub struct Run {
     /// Check the compiler: also simulate a literal build of the kernel, and fail if it differs
     #[arg(long)]
     verify: bool,
-    /// Write the simulator's counters and the kernel's resources as JSON
-    #[arg(long, value_name = "FILE.json")]
+    /// Estimate the time, and write that with the counters as JSON, or as a page for FILE.html
+    #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
+    /// Only estimate the time, from a sample of the workgroups; no array is written
+    #[arg(long, conflicts_with = "verify")]
+    sample: bool,
     /// One per parameter: in:a.npy, inout:a.npy, out:a.npy:TYPE:LEN, a scalar such as u32:7, or bytes:HEX for a struct
     #[arg(value_name = "ARG")]
     arguments: Vec<Spec>,
@@ -83,23 +88,30 @@ impl Run {
         let gpu = self.device(&object)?;
         let mut loaded =
             inputs.iter().map(|input| load(&gpu, input)).collect::<Result<Vec<_>>>()?;
-        self.launch(&gpu, object, &mut loaded)?;
+        self.launch(&gpu, object.clone(), &mut loaded)?;
         let report = gpu.simulation().and_then(sim::Simulation::last_report);
         let verified = report.as_ref().map(|report| report.verified);
         ensure!(!self.verify || verified != Some(false), "--verify could not check this launch");
 
         let mut outputs = Vec::new();
-        for argument in loaded {
+        for argument in loaded.into_iter().filter(|_| !self.sample) {
             if let Loaded::Written(buffer, layout, mut output) = argument {
                 let bytes = buffer.download()?;
                 output.fill(|file| layout.write(&bytes, file))?;
                 outputs.push(output);
             }
         }
-        if let Some(mut output) = profile {
-            let report =
-                report.context("an empty grid launches nothing, so there is no profile")?;
-            output.fill(|file| Ok(serde_json::to_writer_pretty(file, &report)?))?;
+        let shown = report.as_ref().and_then(|report| Profile::of(report, &object));
+        let mut sources = Sources::around(&self.file)?;
+        ensure!(
+            shown.is_some() || !self.estimates(),
+            "an empty grid launches nothing, so there is no profile"
+        );
+        if let (Some(mut output), Some(shown)) = (profile, &shown) {
+            output.fill(|file| match self.profile.as_deref().is_some_and(profile::is_page) {
+                true => Ok(file.write_all(shown.page(&mut sources).as_bytes())?),
+                false => Ok(serde_json::to_writer_pretty(file, &report)?),
+            })?;
             outputs.push(output);
         }
         let written = outputs.into_iter().map(Output::commit).collect::<Result<Vec<_>>>()?;
@@ -107,7 +119,12 @@ impl Run {
         if verified == Some(true) {
             writeln!(out, "its literal build agrees")?;
         }
+        shown.iter().try_for_each(|shown| shown.print(&mut sources, out))?;
         written.iter().try_for_each(|path| Ok(writeln!(out, "wrote {}", path.display())?))
+    }
+
+    fn estimates(&self) -> bool {
+        self.profile.is_some() || self.sample || self.simulation.names_a_gpu()
     }
 
     /// The code object, and the kernel's name in it.
@@ -137,8 +154,8 @@ impl Run {
             let gpu = Device::open()?;
             if gpu.simulation().is_none() {
                 ensure!(
-                    self.profile.is_none(),
-                    "--profile counts in the simulator; set WAVESMITH_DEVICE=sim"
+                    !self.estimates(),
+                    "--profile, --gpu and --sample work in the simulator; set WAVESMITH_DEVICE=sim"
                 );
                 ensure!(!self.verify, "--verify checks in the simulator; set WAVESMITH_DEVICE=sim");
                 return Ok(gpu);
@@ -147,6 +164,8 @@ impl Run {
         };
         let mut options = self.simulation.options()?;
         options.verify |= self.verify;
+        options.estimate |= self.estimates();
+        options.sample = self.sample;
         Ok(Device::simulator_with(arch, options)?)
     }
 

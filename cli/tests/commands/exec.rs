@@ -82,11 +82,16 @@ fn a_seed_shuffles_and_a_profile_lists_every_launch() {
     assert!(orders[0] == orders[1] && orders[0] != orders[2], "{orders:?}");
     let folder = tempfile::tempdir().unwrap();
     let mut profiled = wavesmith(folder.path());
-    expect(profiled.args(["exec", "--profile", "p.json"]).arg(&program).arg("plain"), 0, &[]);
+    expect(
+        profiled.args(["exec", "--profile", "p.json"]).arg(&program).arg("plain"),
+        0,
+        &["kernels would take an estimated"],
+    );
     let launches: Vec<serde_json::Value> =
         serde_json::from_slice(&fs::read(folder.path().join("p.json")).unwrap()).unwrap();
     let waves = Vec::from_iter(launches.iter().map(|it| it["counters"]["waves"].as_u64()));
     assert_eq!(waves, [Some(2), Some(1)]);
+    assert!(launches.iter().all(|it| it["estimate"]["gpu"] == "MI300X"), "{launches:?}");
 }
 
 #[test]

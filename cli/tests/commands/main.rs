@@ -7,6 +7,7 @@ mod exec;
 mod inspect;
 mod new;
 mod outside;
+mod profile;
 mod publishing;
 mod run;
 

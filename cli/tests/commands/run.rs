@@ -23,18 +23,18 @@ fn npy(version: u8, descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec
     .concat()
 }
 
-fn floats(values: &[f32]) -> Vec<u8> {
+pub(crate) fn floats(values: &[f32]) -> Vec<u8> {
     let data: Vec<_> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
     npy(1, "'<f4'", false, &format!("{},", values.len()), &data)
 }
 
-fn read_floats(path: &Path) -> (Vec<u64>, Vec<f32>) {
+pub(crate) fn read_floats(path: &Path) -> (Vec<u64>, Vec<f32>) {
     let file = npyz::NpyFile::new(fs::File::open(path).unwrap()).unwrap();
     (file.shape().to_vec(), file.into_vec().unwrap())
 }
 
 #[track_caller]
-fn run(folder: &Path, arguments: &str, status: i32, expected: &[&str]) {
+pub(crate) fn run(folder: &Path, arguments: &str, status: i32, expected: &[&str]) {
     expect(wavesmith(folder).arg("run").args(arguments.split(' ')), status, expected);
 }
 

@@ -8,8 +8,9 @@ use super::workgroup::Shared;
 use crate::FindingKind;
 use crate::check::Checker;
 use crate::code::note::Note;
-use crate::code::{Action, Condition};
+use crate::code::{Action, Class, Condition};
 use crate::dispatch::{Allocations, Dispatch, Event, Site, Step};
+use crate::estimate::{Place, Recorder};
 use crate::isa::Hazard;
 use crate::isa::registers::SCC;
 
@@ -20,6 +21,9 @@ pub(super) struct Local {
     pub(super) allocations: Allocations,
     /// What stands in for global memory in a rehearsal.
     pub(super) sandbox: Option<Sandbox>,
+    pub(super) recorder: Option<Box<Recorder>>,
+    /// Whether matrix instructions leave their results as they were, which a sample can afford.
+    pub(super) skips_products: bool,
 }
 
 /// How long a wave may run.
@@ -80,6 +84,8 @@ impl Machine<'_, '_> {
                 *total += u64::from(after - before);
             }
             steps += (end - first) as u64;
+            let has_branched = matches!(flow, Flow::Near(_) | Flow::Far(_));
+            self.record(|recorder, place, pc| recorder.ran(place, pc, has_branched));
             self.wave.next = end;
             let may_stop = match flow {
                 Flow::Near(index) => {
@@ -119,6 +125,7 @@ impl Machine<'_, '_> {
                 Action::Nothing => {}
                 Action::Branch { condition, .. } if !self.holds(*condition) => {}
                 Action::Branch { index: Some(index), .. } => break Flow::Near(*index),
+                Action::Compute(_) if op.class == Class::Matrix && self.local.skips_products => {}
                 Action::Compute(compute) => {
                     if let Some(hazard) = compute.run(&mut self.wave.registers) {
                         self.hazard(hazard)?;
@@ -140,6 +147,24 @@ impl Machine<'_, '_> {
         };
         self.local.tally.counters.active_lanes += active_lanes;
         Ok((next, flow))
+    }
+
+    /// Tells the recorder, if there is one, about the instruction in hand.
+    #[inline(always)]
+    pub(super) fn record(&mut self, tell: impl FnOnce(&mut Recorder, Place<'_>, u32)) {
+        if let Some(recorder) = &mut self.local.recorder
+            && let Some(timeline) = &mut self.group.timeline
+        {
+            let (object, wave) = (&self.dispatch.program.object, &*self.wave);
+            let place = Place {
+                timeline,
+                wave: wave.index,
+                function: wave.function,
+                object,
+                first: wave.next,
+            };
+            tell(recorder, place, self.pc);
+        }
     }
 
     #[inline(never)]

@@ -3,6 +3,7 @@
 mod address;
 mod forms;
 mod machine;
+mod part;
 mod sandbox;
 mod scheduler;
 mod scratch;
@@ -13,5 +14,6 @@ mod wave;
 mod worker;
 mod workgroup;
 
+pub(crate) use part::Part;
 pub(crate) use sandbox::{Alias, Sandbox};
-pub(crate) use scheduler::{Rehearsal, rehearse, run};
+pub(crate) use scheduler::{Rehearsal, rehearse, report, run};

@@ -1,11 +1,13 @@
 //! Hands a launch's workgroups to its workers, and gathers what they did.
 
+use super::machine::Local;
 use super::sandbox::Sandbox;
 use super::worker::Worker;
 use crate::check::{Findings, Sanitizer};
 use crate::dispatch::{Dispatch, Event};
 use crate::error::{Error, Result};
-use crate::{Counters, Finding, Level, Report, Resources};
+use crate::estimate::{Plan, Recorder, Recording, estimate};
+use crate::{Counters, Estimate, Finding, Level, Report, Resources};
 use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -27,6 +29,8 @@ pub(super) struct Scheduler {
     total: u32,
     residency: u32,
     seed: Option<u64>,
+    /// The workgroup that has the first turn.
+    first: u32,
 }
 
 #[derive(Default)]
@@ -39,6 +43,7 @@ struct Queue {
     fault: Option<Box<Event>>,
     counters: Counters,
     findings: Findings,
+    recording: Recording,
 }
 
 /// What a launch would have done.
@@ -52,7 +57,8 @@ pub(crate) struct Rehearsal {
 pub(crate) fn rehearse(dispatch: &Dispatch<'_>, sandbox: Sandbox) -> Rehearsal {
     let scheduler = Scheduler::new(dispatch);
     let sanitizer = dispatch.options.checks.then(|| Sanitizer::new(dispatch));
-    let sandbox = Worker::new(dispatch, &scheduler, sanitizer.as_ref(), Some(sandbox)).finish();
+    let local = Local { sandbox: Some(sandbox), ..Local::default() };
+    let sandbox = Worker::new(dispatch, &scheduler, sanitizer.as_ref(), local).finish();
     let Queue { fault, counters, .. } = std::mem::take(&mut *scheduler.queue());
     Rehearsal {
         sandbox: sandbox.expect("a worker keeps its sandbox"),
@@ -66,7 +72,16 @@ pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Report> {
     let threads = if options.shuffle.is_some() { 1 } else { options.threads.unwrap_or(*CORES) };
     let threads = threads.min(scheduler.residency.min(scheduler.total) as usize);
     let sanitizer = options.checks.then(|| Sanitizer::new(dispatch));
-    let worker = || Worker::new(dispatch, &scheduler, sanitizer.as_ref(), None);
+    let plan = Plan::of(dispatch)?;
+    let worker = || {
+        let recorder = plan.map(|plan| Box::new(Recorder::new(plan)));
+        Worker::new(
+            dispatch,
+            &scheduler,
+            sanitizer.as_ref(),
+            Local { recorder, ..Local::default() },
+        )
+    };
     let mut first = worker();
     let unfinished = first.run(SOLO_INSTRUCTIONS);
     thread::scope(|scope| {
@@ -81,12 +96,7 @@ pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Report> {
     }
     let queue = scheduler.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
     dispatch.services.print();
-    report(dispatch, queue)
-}
-
-fn report(dispatch: &Dispatch<'_>, queue: Queue) -> Result<Report> {
-    let (object, kernel) = (&dispatch.program.object, dispatch.kernel);
-    let lines = LazyCell::new(|| object.lines());
+    let lines = LazyCell::new(|| dispatch.program.object.lines());
     if let Some(fault) = queue.fault {
         return Err(Error::Fault(Box::new(fault.into_finding(dispatch, &lines))));
     }
@@ -97,8 +107,19 @@ fn report(dispatch: &Dispatch<'_>, queue: Queue) -> Result<Report> {
     {
         return Err(Error::Fault(Box::new(denied.clone())));
     }
+    let estimate = plan.map(|plan| estimate(dispatch, &plan, &queue.recording));
+    Ok(report(dispatch, queue.counters, warnings, estimate))
+}
+
+pub(crate) fn report(
+    dispatch: &Dispatch<'_>,
+    counters: Counters,
+    warnings: Vec<Finding>,
+    estimate: Option<Estimate>,
+) -> Report {
+    let (object, kernel) = (&dispatch.program.object, dispatch.kernel);
     let dynamic_lds_bytes = dispatch.lds_bytes - kernel.descriptor.lds_bytes;
-    Ok(Report {
+    Report {
         kernel: kernel.name.clone(),
         arch: object.arch().name().into(),
         workgroups: dispatch.workgroups,
@@ -112,22 +133,33 @@ fn report(dispatch: &Dispatch<'_>, queue: Queue) -> Result<Report> {
             scratch_bytes: dispatch.scratch_bytes,
             occupancy: kernel.occupancy(object.arch(), dispatch.group_items(), dynamic_lds_bytes),
         },
-        counters: queue.counters,
+        counters,
         verified: false,
         warnings,
-    })
+        estimate,
+    }
 }
 
 impl Scheduler {
     fn new(dispatch: &Dispatch<'_>) -> Self {
+        let (total, seed) = (dispatch.group_count(), dispatch.options.shuffle);
+        Self { total, residency: dispatch.residency, seed, ..Self::for_one(0) }
+    }
+
+    pub(super) fn for_one(group: u32) -> Self {
         Self {
             queue: Mutex::default(),
             stopped: AtomicBool::new(false),
             ended: AtomicU32::new(0),
-            total: dispatch.group_count(),
-            residency: dispatch.residency,
-            seed: dispatch.options.shuffle,
+            total: 1,
+            residency: 1,
+            seed: None,
+            first: group,
         }
+    }
+
+    pub(super) fn into_fault(self) -> Option<Box<Event>> {
+        self.queue().fault.take()
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
@@ -152,7 +184,7 @@ impl Scheduler {
 
     /// The workgroup that has a turn.
     pub(super) fn workgroup(&self, turn: u32) -> u32 {
-        self.seed.map_or(turn, |seed| permute(turn, self.total, seed))
+        self.seed.map_or(self.first + turn, |seed| permute(turn, self.total, seed))
     }
 
     /// Records that workgroups ended.
@@ -190,10 +222,11 @@ impl Scheduler {
         self.stopped.load(Relaxed)
     }
 
-    pub(super) fn submit(&self, counters: Counters, findings: Findings) {
+    pub(super) fn submit(&self, counters: Counters, findings: Findings, recording: Recording) {
         let mut queue = self.queue();
         queue.counters += counters;
         queue.findings.merge(findings);
+        queue.recording.merge(recording);
     }
 }
 

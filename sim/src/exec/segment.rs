@@ -2,11 +2,11 @@
 
 use super::address::{Buffer, Routes};
 use super::machine::Machine;
-use super::tally::{bank_conflicts, traffic};
+use super::tally::traffic;
 use super::transfer::Staging;
 use crate::check::Contents;
 use crate::code::{Address, Effect, Extension, MemoryOp, ScalarLoad};
-use crate::dispatch::{Access, Run, Step, is_allocated, stray};
+use crate::dispatch::{Access, Run, Step, is_allocated, lds_passes, stray};
 use crate::isa::atomic::Atomic;
 use crate::isa::registers::{Registers, lanes};
 use crate::{FindingKind, Space};
@@ -211,7 +211,7 @@ impl Machine<'_, '_> {
         access: &Access<'_>,
         staging: &mut Staging,
     ) -> Step {
-        let (site, bytes) = (self.site(), access.bytes);
+        let (site, bytes, mut touched) = (self.site(), access.bytes, (0, 0));
         for run in access.runs {
             let Some((allocation, offset)) =
                 self.local.allocations.find(run.address, access.len(run))
@@ -219,6 +219,7 @@ impl Machine<'_, '_> {
                 let (lane, address) = access.culprit(run, |address| is_allocated(address, bytes));
                 return Err(stray(site.in_lane(lane), &effect.describe(bytes), address));
             };
+            touched = (allocation.address, allocation.len);
             let data = staging.of(run.lane, run.lanes, bytes);
             match *effect {
                 Effect::Load { .. } => {
@@ -252,13 +253,24 @@ impl Machine<'_, '_> {
             }
             allocation.mark_written(offset, access.len(run));
         }
-        let counters = &mut self.local.tally.counters;
-        let (counter, may_poll) = match effect {
-            Effect::Load { .. } => (&mut counters.global_loads, op.coherent),
-            Effect::Store { .. } => (&mut counters.global_stores, false),
-            Effect::Atomic { result, .. } => (&mut counters.global_atomics, result.is_some()),
+        match (op.address, &op.parts[..]) {
+            // Its range is checked word by word, but it is one access.
+            (Address::Buffer { .. }, [(_, first), _, ..]) if std::ptr::eq(first, effect) => {
+                let (bytes, mut runs) = (bytes * op.parts.len() as u32, [Run::default(); 64]);
+                self.count_global(
+                    effect,
+                    &Access::new(access.addresses, access.lanes, bytes, &mut runs),
+                    touched,
+                );
+            }
+            (Address::Buffer { .. }, [_, _, ..]) => {}
+            _ => self.count_global(effect, access, touched),
+        }
+        let may_poll = match effect {
+            Effect::Load { .. } => op.coherent,
+            Effect::Store { .. } => false,
+            Effect::Atomic { result, .. } => result.is_some(),
         };
-        *counter += traffic(access);
         if may_poll {
             let first = access.runs[0];
             let bytes = staging.of(first.lane, 1, bytes);
@@ -271,6 +283,20 @@ impl Machine<'_, '_> {
             self.wave.polls.note_work();
         }
         Ok(())
+    }
+
+    /// `allocation` is the address and size of one that the access touches.
+    #[inline(always)]
+    fn count_global(&mut self, effect: &Effect, access: &Access<'_>, allocation: (u64, u64)) {
+        let (counters, traffic) = (&mut self.local.tally.counters, traffic(access));
+        *match effect {
+            Effect::Load { .. } => &mut counters.global_loads,
+            Effect::Store { .. } => &mut counters.global_stores,
+            Effect::Atomic { .. } => &mut counters.global_atomics,
+        } += traffic;
+        self.record(|recorder, place, pc| {
+            recorder.global(place, pc, effect, access, traffic.lines, allocation)
+        });
     }
 
     /// LDS reads as zero past its end. That is a fault, except where rocBLAS's assembly kernels use
@@ -311,11 +337,11 @@ impl Machine<'_, '_> {
                 }
             }
         }
-        let banks = self.dispatch.lds_banks;
+        let passes = lds_passes(access, effect, self.dispatch.family, self.dispatch.lds_banks);
         let counters = &mut self.local.tally.counters;
         counters.lds_bytes += access.total_bytes();
-        counters.lds_bank_conflicts +=
-            bank_conflicts(access, banks, matches!(effect, Effect::Atomic { .. }));
+        counters.lds_bank_conflicts += passes.conflicts;
+        self.record(|recorder, place, pc| recorder.lds(place, pc, effect, access, passes));
     }
 
     fn scratch(&mut self, effect: &Effect, access: &Access<'_>, staging: &mut Staging) -> Step {
@@ -332,6 +358,7 @@ impl Machine<'_, '_> {
             });
         }
         self.local.tally.counters.scratch_bytes += access.total_bytes();
+        self.record(|recorder, place, pc| recorder.scratch(place, pc, effect, access));
         Ok(())
     }
 
@@ -380,6 +407,7 @@ impl Machine<'_, '_> {
         self.wave.registers.scalars[load.destination.into()..][..count]
             .copy_from_slice(&words[..count]);
         self.local.tally.counters.scalar_load_bytes += len;
+        self.record(|recorder, place, pc| recorder.scalar_load(place, pc, address));
         Ok(())
     }
 }

@@ -13,6 +13,7 @@ use crate::FindingKind;
 use crate::check::{Checker, Findings, Sanitizer};
 use crate::code::Class;
 use crate::dispatch::{Dispatch, Step};
+use crate::estimate::{Recorder, Timeline};
 use std::ops::Range;
 
 /// The instructions that a wave runs before the next has a turn.
@@ -86,12 +87,14 @@ impl<'a> Worker<'a> {
         dispatch: &'a Dispatch<'a>,
         scheduler: &'a Scheduler,
         sanitizer: Option<&'a Sanitizer<'a>>,
-        sandbox: Option<Sandbox>,
+        local: Local,
     ) -> Self {
         let is_tuned = dispatch.program.object.manifest().is_none()
             && dispatch.lds_bytes != 0
             && dispatch.entry.0.has(Class::Matrix);
-        let usual_turn = match sandbox {
+        let usual_turn = match local.sandbox {
+            // The L1 must see a workgroup's accesses in about the hardware's order.
+            _ if local.recorder.is_some() => IN_STEP,
             Some(_) => Turn { instructions: REHEARSAL_TURN_INSTRUCTIONS, anywhere: false },
             None if is_tuned => IN_STEP,
             None => Turn { instructions: TURN_INSTRUCTIONS, anywhere: false },
@@ -103,7 +106,7 @@ impl<'a> Worker<'a> {
             findings: Findings::new(dispatch.levels),
             resident: Vec::new(),
             spare: Vec::new(),
-            local: Local { sandbox, ..Local::default() },
+            local,
             buffers: Box::default(),
             shuffle: dispatch.options.shuffle.map(fastrand::Rng::with_seed),
             usual_turn,
@@ -120,8 +123,28 @@ impl<'a> Worker<'a> {
     pub(super) fn finish(mut self) -> Option<Sandbox> {
         self.run(u64::MAX);
         self.wind_down();
-        self.scheduler.submit(self.local.tally.finish(self.dispatch.wave_size), self.findings);
-        self.local.sandbox
+        let Local { tally, recorder, sandbox, .. } = self.local;
+        let recording = recorder.map(|recorder| recorder.finish()).unwrap_or_default();
+        self.scheduler.submit(tally.finish(self.dispatch.wave_size), self.findings, recording);
+        sandbox
+    }
+
+    /// Leaves its workgroups where they are, and gives back what it has counted.
+    pub(super) fn cut_short(mut self) -> Local {
+        while !self.resident.is_empty() {
+            self.remove(0);
+        }
+        self.local
+    }
+
+    fn remove(&mut self, index: usize) {
+        let mut group = self.resident.remove(index);
+        if let Some((recorder, timeline)) =
+            self.local.recorder.as_mut().zip(group.shared.timeline.as_mut())
+        {
+            recorder.end(timeline);
+        }
+        self.spare.push(group);
     }
 
     /// Works for about this many instructions, and says whether work is left.
@@ -150,6 +173,9 @@ impl<'a> Worker<'a> {
         let index = self.scheduler.workgroup(turn);
         let mut group = self.spare.pop().unwrap_or_else(|| Workgroup::new(self.dispatch));
         group.start(self.dispatch, index);
+        if let Some(Recorder { plan, .. }) = self.local.recorder.as_deref() {
+            group.shared.timeline.get_or_insert_with(|| Timeline::new(plan)).start(plan, index);
+        }
         self.local.tally.counters.waves += group.waves.len() as u64;
         self.resident.push(group);
         true
@@ -179,7 +205,7 @@ impl<'a> Worker<'a> {
         self.may_batch &= round.spins == 0;
         let before = self.resident.len();
         while let Some(index) = self.resident.iter().position(Workgroup::has_ended) {
-            self.spare.push(self.resident.remove(index));
+            self.remove(index);
             self.unreported += 1;
         }
         let has_stalled = self.resident.len() == before;
@@ -217,6 +243,7 @@ impl<'a> Worker<'a> {
         let outcome = machine.run(&mut self.buffers);
         if outcome.is_err() {
             machine.wave.status = Status::Ended;
+            machine.local.recorder = None;
         }
         round.instructions += outcome.as_ref().unwrap_or(&0);
         round.turns += 1;

@@ -11,6 +11,8 @@ pub(crate) const PAGE_BYTES: usize = 512;
 #[derive(Default)]
 pub(crate) struct Overlay {
     pages: BTreeMap<u64, Box<[u8; PAGE_BYTES]>>,
+    /// The addresses of the allocations that they are in. Most reads are of others.
+    allocations: Vec<u64>,
 }
 
 /// The pages that `len` bytes at `offset` fall in: each one's offset, the bytes' place in it, and
@@ -35,6 +37,9 @@ fn original(allocation: &Allocation, page: u64) -> [u8; PAGE_BYTES] {
 
 impl Overlay {
     pub(crate) fn read(&self, allocation: &Allocation, offset: u64, out: &mut [u8]) {
+        if !self.allocations.contains(&allocation.address) {
+            return allocation.read(offset, out);
+        }
         for (page, inside, part) in pieces(offset, out.len()) {
             match self.pages.get(&(allocation.address + page)) {
                 Some(bytes) => out[part].copy_from_slice(&bytes[inside]),
@@ -44,6 +49,9 @@ impl Overlay {
     }
 
     pub(crate) fn write(&mut self, allocation: &Allocation, offset: u64, bytes: &[u8]) {
+        if !self.allocations.contains(&allocation.address) {
+            self.allocations.push(allocation.address);
+        }
         for (page, inside, part) in pieces(offset, bytes.len()) {
             let copy = || Box::new(original(allocation, page));
             let page = self.pages.entry(allocation.address + page).or_insert_with(copy);

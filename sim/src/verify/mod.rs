@@ -14,6 +14,7 @@ mod values;
 use crate::dispatch::Dispatch;
 use crate::error::{Error, Result};
 use crate::exec;
+use crate::memory::Overlay;
 use crate::{Launch, Module, Report};
 use record::Record;
 use std::collections::BTreeSet;
@@ -39,6 +40,11 @@ pub(crate) fn run(module: &Module, launch: &Launch<'_>, dispatch: &Dispatch<'_>)
     // The host would report the symptom in place of the cause.
     record.iter().for_each(Record::forget_panic);
     Err(Error::Miscompiled(Box::new(miscompilation)))
+}
+
+/// The file and line at which a launch panicked whose writes went to `overlay`.
+pub(crate) fn panic_in(module: &Module, launch: &Launch<'_>, overlay: &Overlay) -> Option<String> {
+    Record::of(module, launch).filter(|record| !record.has_panic())?.panic(overlay)
 }
 
 fn warn_once(warning: &str) {

@@ -1,9 +1,10 @@
-//! The simulator's sanitizer, counters and scheduler.
+//! The simulator's sanitizer, counters, estimates and scheduler.
 //!
 //! Each kernel with a planted fault takes a flag that turns it into a correct near twin.
 
 mod bounds;
 mod counters;
+mod estimates;
 mod execution;
 mod hardware;
 mod levels;
