@@ -34,14 +34,6 @@ pub struct Occupancy {
 }
 
 impl Kernel {
-    /// How many workgroups fit where four SIMDs share an LDS. `lds_bytes` is static and dynamic together.
-    #[doc(hidden)]
-    pub fn resident_workgroups(&self, arch: Arch, workgroup_size: u32, lds_bytes: u32) -> u32 {
-        let waves = self.occupancy(arch, workgroup_size, 0).waves_per_simd * SIMDS_PER_LDS_POOL;
-        let by_waves = waves / workgroup_size.div_ceil(self.wave_size.max(1)).max(1);
-        by_waves.min(arch.lds_pool_bytes() / lds_bytes.max(1))
-    }
-
     /// The occupancy with workgroups of the given size and dynamic LDS.
     pub fn occupancy(&self, arch: Arch, workgroup_size: u32, dynamic_lds_bytes: u32) -> Occupancy {
         let max_waves_per_simd = arch.max_waves_per_simd();

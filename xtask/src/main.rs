@@ -105,11 +105,10 @@ fn main() -> ExitCode {
         Task::Lint => lint::run().map(|()| ExitCode::SUCCESS),
         // Programs of their own, which need not wait for the array library to build.
         Task::Bench { arguments }
-            if let Some(name @ ("twins" | "estimates")) =
-                arguments.first().and_then(|it| it.to_str()) =>
+            if arguments.first().is_some_and(|it| it == "twins" || it == "estimates") =>
         {
-            let package = format!("wavesmith-{name}");
-            run(cargo(&["run", "--package", &package]), arguments.iter().skip(1).cloned())
+            let package = format!("wavesmith-{}", arguments[0].display());
+            run(cargo(&["run", "--package", &package]), arguments.into_iter().skip(1))
         }
         Task::Bench { arguments } => {
             let mut bench = cargo(&["run", "--package", "wavesmith-bench"]);

@@ -32,11 +32,9 @@ impl Plan {
         let (gpu, pipes, groups) =
             (model.row(), Pipes::of(model.arch().family()), dispatch.group_count());
         let units = gpu.compute_units / pipes.compute_units;
-        let fit = dispatch.kernel.resident_workgroups(
-            model.arch(),
-            dispatch.group_items(),
-            dispatch.lds_bytes,
-        );
+        let occupancy = dispatch.kernel.occupancy(model.arch(), dispatch.group_items(), 0);
+        let by_waves = occupancy.waves_per_simd * Pipes::SIMDS / dispatch.waves_per_group();
+        let by_lds = model.arch().lds_bytes() * pipes.compute_units / dispatch.lds_bytes.max(1);
         Ok(Some(Self {
             model,
             gpu,
@@ -45,7 +43,7 @@ impl Plan {
             waves_per_group: dispatch.waves_per_group(),
             groups,
             units,
-            resident: fit.clamp(1, groups.div_ceil(units)),
+            resident: by_waves.min(by_lds).clamp(1, groups.div_ceil(units)),
         }))
     }
 

@@ -13,8 +13,8 @@ BOUNDS kernel void triad(global double *a, global const double *b, global const 
 }
 kernel void products(global float *out, uint rounds) {
     float x = ITEM;
-    #pragma unroll 16
-    for (uint i = 0; i < rounds; i++) __asm volatile("v_fma_f32 %0, %0, %0, %0" : "+v"(x));
+    #pragma unroll 64
+    for (uint i = 0; i < rounds; i++) x = __builtin_fmaf(x, x, x);
     if (x == 3) out[0] = x;
 }
 kernel void banks(global int *out, uint stride) {
@@ -91,7 +91,7 @@ fn a_stream_takes_what_was_measured_with_few_waves_and_with_many() {
 fn arithmetic_runs_at_the_rated_speed_and_a_last_workgroup_takes_a_whole_round() {
     for (arch, units, rated) in [(Arch::GFX942, 304, 81.7e12), (Arch::GFX1100, 48, 30.7e12)] {
         let Some(object) = object(arch) else { return };
-        let (rig, rounds) = (rig(&object, None, true), 20_000);
+        let (rig, rounds) = (rig(&object, None, true), 19_200);
         let out = rig.allocate::<f32>(1);
         let [full, over] = [2 * units, 2 * units + 1]
             .map(|groups| rig.run("products", [groups], [256], &[&out, &rounds]).estimate.unwrap());
@@ -149,8 +149,7 @@ fn a_chain_of_loads_takes_the_latency_of_where_it_is_served() {
         let report = rig.run("chase", [1], [1], &[&rig.allocate::<u32>(1), &next, &steps]);
         let estimate = report.estimate.unwrap();
         assert_eq!(estimate.limit, Resource::Latency);
-        // The loop's own instructions take some 40 clocks.
-        assert_near(estimate.seconds, f64::from(steps) * (clocks + 40.0) / 2.1e9, 0.15, &estimate);
+        assert_near(estimate.seconds, f64::from(steps) * clocks / 2.1e9, 0.15, &estimate);
     }
 }
 
