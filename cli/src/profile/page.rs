@@ -14,6 +14,13 @@ fn bar(share: f64) -> String {
     format!("--share:{:.1}%", 100.0 * share.clamp(0.0, 1.0))
 }
 
+/// A count in at most five digits.
+fn short(count: u64) -> String {
+    let mut units = [(1, ""), (1_000, " k"), (1_000_000, " M")].into_iter();
+    let (scale, unit) = units.find(|it| count / it.0 < 100_000).unwrap_or((1_000_000_000, " G"));
+    format!("{}{unit}", count / scale)
+}
+
 impl Profile<'_> {
     pub(crate) fn page(&self, sources: &mut Sources) -> String {
         let (estimate, report) = (self.estimate, self.report);
@@ -55,7 +62,7 @@ impl Profile<'_> {
         let Estimate { resources, seconds, limit, .. } = self.estimate;
         html! {
             table.resources {
-                @for time in resources {
+                @for time in resources.iter().filter(|it| it.seconds > 0.0) {
                     tr.limit[time.resource == *limit] {
                         th { (time.resource) }
                         td.number { (Estimate::show(time.seconds)) }
@@ -101,7 +108,7 @@ impl Profile<'_> {
             cost.map_or([0; 3], |it| [it.instructions, it.bank_conflicts, it.wasted_lines]);
         html! {
             td.number.bar style=(bar(share)) { @if share >= 0.0005 { (format!("{:.1}%", 100.0 * share)) } }
-            @for count in counts { td.number { @if count != 0 { (count) } } }
+            @for count in counts { td.number { @if count != 0 { (short(count)) } } }
         }
     }
 

@@ -7,7 +7,7 @@ const WIDTH: f64 = 460.0;
 const HEIGHT: f64 = 260.0;
 const LEFT: f64 = 56.0;
 const BOTTOM: f64 = 40.0;
-const MARGIN: f64 = 14.0;
+const MARGIN: f64 = 20.0;
 
 /// The powers of ten around some values.
 fn decades(values: &[f64]) -> [i32; 2] {
@@ -59,6 +59,6 @@ pub(super) fn chart(estimate: &Estimate) -> Markup {
             polyline.roof points=(corners.map(|(a, b)| format!("{},{}", x(a), y(b))).join(" ")) {}
             circle cx=(x(intensity)) cy=(y(rate)) r="5" {}
         }
-        p.note { (format!("An estimated {:.0}% of the roof, at {intensity:.2} operations a byte.", 100.0 * roof.seconds() / estimate.seconds)) }
+        p.note { (format!("An estimated {:.0}% of the roof, at {intensity:.1} operations a byte.", 100.0 * roof.seconds() / estimate.seconds)) }
     }
 }

@@ -10,6 +10,7 @@ mod cost;
 mod lines;
 mod plan;
 mod recorder;
+mod recording;
 mod result;
 mod summary;
 mod timeline;
@@ -20,7 +21,8 @@ pub use lines::LineCost;
 pub use result::{Cost, Estimate, InstructionCost, Resource, ResourceTime, Roofline, Sample};
 
 pub(crate) use plan::Plan;
-pub(crate) use recorder::{Place, Recorder, Recording};
+pub(crate) use recorder::{Place, Recorder};
+pub(crate) use recording::Recording;
 pub(crate) use summary::add_to_summary;
 pub(crate) use timeline::Timeline;
 pub(crate) use times::estimate;

@@ -4,57 +4,16 @@ use super::cache::Cache;
 use super::coalescing::l1_clocks;
 use super::cost::Demand;
 use super::plan::Plan;
+use super::recording::{Recording, SECTOR_BYTES, Tally, WRITE};
 use super::timeline::{Time, Timeline};
-use super::traffic::{SECTOR_BYTES, WRITE};
 use crate::code::{Effect, Function};
 use crate::dispatch::{Access, LdsPasses, Run};
 use crate::hardware::Pipes;
 use crate::isa::registers::lanes;
-use std::collections::{BTreeMap, HashMap};
 use wavesmith_object::CodeObject;
 
-/// Atomics on more sectors than this are taken to have no hot spot among the rest.
-const MOST_ATOMIC_SECTORS: usize = 1 << 16;
 /// Where each wave's scratch is taken to be, far from every allocation.
 const SCRATCH_BASE: u64 = 1 << 62;
-
-/// One instruction's totals.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
-    pub(super) runs: u64,
-    pub(super) lds_clocks: u64,
-    pub(super) lds_passes: u64,
-    pub(super) bank_conflicts: u64,
-    pub(super) l1_clocks: u64,
-    pub(super) lines: u64,
-    pub(super) least_lines: u64,
-    pub(super) scratch_bytes: u64,
-    /// Asked of the L2.
-    pub(super) sectors_read: u64,
-    pub(super) sectors_written: u64,
-    pub(super) bytes_written: u64,
-    /// The turns that its atomics take at the L2.
-    pub(super) atomic_turns: u64,
-    /// How long waves waited for it.
-    pub(super) stall: Time,
-}
-
-/// What some workgroups asked.
-#[derive(Default)]
-pub(crate) struct Recording {
-    /// By address.
-    pub(super) tallies: BTreeMap<u32, (Demand, Tally)>,
-    pub(super) groups: u32,
-    /// The sum of their times, and the longest.
-    pub(super) time: Time,
-    pub(super) longest: Time,
-    /// What those in the window asked of the L2.
-    pub(super) requests: BTreeMap<u32, Vec<u64>>,
-    /// The size of each allocation that was read, and of each that was written.
-    pub(super) allocations: BTreeMap<(u64, bool), u64>,
-    /// The turns at each sector, the last workgroup to come, and whether another came before.
-    pub(super) atomics: HashMap<u64, (u64, u32, bool)>,
-}
 
 /// Where a wave is: in the straight run that starts at `first`.
 pub(crate) struct Place<'w> {
@@ -274,55 +233,5 @@ fn for_each_piece(access: &Access<'_>, bytes: u64, mut visit: impl FnMut(u64)) {
                 visit(piece);
             }
         }
-    }
-}
-
-impl Recording {
-    /// Gives the turns that the access takes. One turn serves different words of one sector.
-    fn add_atomics(&mut self, access: &Access<'_>, group: u32) -> u64 {
-        let mut addresses =
-            Vec::from_iter(lanes(access.lanes).map(|lane| access.addresses[lane as usize % 64]));
-        addresses.sort_unstable();
-        let mut all = 0;
-        for together in addresses.chunk_by(|a, b| a / SECTOR_BYTES == b / SECTOR_BYTES) {
-            let turns = together.chunk_by(u64::eq).map(<[_]>::len).max().unwrap_or(0) as u64;
-            self.add_turns(together[0] / SECTOR_BYTES, (turns, group, false));
-            all += turns;
-        }
-        all
-    }
-
-    fn add_turns(&mut self, sector: u64, (turns, group, is_shared): (u64, u32, bool)) {
-        if self.atomics.len() < MOST_ATOMIC_SECTORS || self.atomics.contains_key(&sector) {
-            let known = self.atomics.entry(sector).or_insert((0, group, false));
-            *known = (known.0 + turns, group, known.2 || is_shared || known.1 != group);
-        }
-    }
-
-    pub(crate) fn merge(&mut self, other: Self) {
-        for (pc, (demand, tally)) in other.tallies {
-            self.tallies.entry(pc).or_insert((demand, Tally::default())).1.add(&tally);
-        }
-        self.groups += other.groups;
-        (self.time, self.longest) = (self.time.plus(other.time), self.longest.max(other.longest));
-        self.requests.extend(other.requests);
-        self.allocations.extend(other.allocations);
-        other.atomics.into_iter().for_each(|(sector, turns)| self.add_turns(sector, turns));
-    }
-
-    /// Takes the requests to the L2 from other workgroups.
-    pub(crate) fn with_requests_of(self, window: Self) -> Self {
-        Self { requests: window.requests, ..self }
-    }
-}
-
-impl Tally {
-    fn add(&mut self, other: &Self) {
-        macro_rules! add {
-            ($($field:ident)*) => { $(self.$field += other.$field;)* };
-        }
-        add!(runs lds_clocks lds_passes bank_conflicts l1_clocks lines least_lines scratch_bytes);
-        add!(sectors_read sectors_written bytes_written atomic_turns);
-        self.stall = self.stall.plus(other.stall);
     }
 }

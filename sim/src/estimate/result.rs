@@ -90,6 +90,10 @@ impl Resource {
         [Matrix, Vector, Scalar, Lds, L1, L2, L3, Memory, Atomics, Latency, Launch]
     };
 
+    fn serves_global_memory(self) -> bool {
+        matches!(self, Self::L1 | Self::L2 | Self::L3 | Self::Memory | Self::Latency)
+    }
+
     /// What usually helps when this is the limit.
     pub fn remedy(self) -> &'static str {
         match self {
@@ -226,14 +230,18 @@ impl Cost {
     /// What is most likely to make it cheaper.
     pub fn remedy(&self) -> &'static str {
         let is_notable = |part: u64, whole: u64| part as f64 > NOTABLE * whole as f64;
-        if self.scratch_bytes != 0 {
-            "it uses scratch; index local arrays with constants, or keep fewer values at once"
-        } else if is_notable(self.bank_conflicts, self.lds_passes) {
-            "its lanes meet in banks of LDS; pad each row, or swizzle the column with the row"
-        } else if is_notable(self.wasted_lines, self.lines) {
-            "it uses part of each cache line; let neighbouring lanes touch neighbouring, aligned addresses"
-        } else {
-            self.resource().remedy()
+        match self.resource() {
+            Resource::Lds if is_notable(self.bank_conflicts, self.lds_passes) => {
+                "its lanes meet in banks of LDS; pad each row, or swizzle the column with the row"
+            }
+            resource if !resource.serves_global_memory() => resource.remedy(),
+            _ if self.scratch_bytes != 0 => {
+                "it uses scratch; index local arrays with constants, or keep fewer values at once"
+            }
+            _ if is_notable(self.wasted_lines, self.lines) => {
+                "it uses part of each cache line; let neighbouring lanes touch neighbouring, aligned addresses"
+            }
+            resource => resource.remedy(),
         }
     }
 }

@@ -70,7 +70,7 @@ impl WaveClock {
     fn wait(&mut self, queue: usize, left: usize, stall: &mut impl FnMut(usize, Time)) {
         while self.queues[queue].len() > left {
             let Some((end, number)) = self.queues[queue].pop_front() else { return };
-            let before = std::mem::replace(&mut self.now, Time::default());
+            let before = self.now;
             self.now = before.max(end);
             stall(number, Time([0, 1].map(|case| self.now.0[case] - before.0[case])));
         }

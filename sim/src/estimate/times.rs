@@ -5,7 +5,7 @@
 
 use super::cost::Demand;
 use super::plan::Plan;
-use super::recorder::{Recording, Tally};
+use super::recording::{Recording, Tally};
 use super::result::Resource::{self, *};
 use super::result::{Cost, Estimate, InstructionCost, ResourceTime, Roofline, Sample};
 use super::traffic::Traffic;

@@ -2,14 +2,10 @@
 
 use super::cache::Cache;
 use super::plan::Plan;
-use super::recorder::Recording;
+use super::recording::{Recording, SECTOR_BYTES, Tally, WRITE};
 
-/// Requests to the L2 are in these.
-pub(super) const SECTOR_BYTES: u64 = 64;
 /// A read that misses the L2 brings a whole line.
 const LINE_BYTES: u64 = 128;
-/// Marks a request as a write. The other bits are the sector's number.
-pub(super) const WRITE: u64 = 1 << 63;
 
 /// Bytes in a whole launch.
 pub(super) struct Traffic {
@@ -28,7 +24,7 @@ pub(super) struct Traffic {
 impl Traffic {
     /// `scale` is the launch's workgroups for each that was recorded.
     pub(super) fn of(recording: &Recording, plan: &Plan, scale: f64) -> Self {
-        let sum = |count: fn(&super::recorder::Tally) -> u64| {
+        let sum = |count: fn(&Tally) -> u64| {
             recording.tallies.values().map(|it| count(&it.1)).sum::<u64>() as f64 * scale
         };
         let sectors = [sum(|it| it.sectors_read), sum(|it| it.sectors_written)];

@@ -83,7 +83,8 @@ fn native(clang: &Clang) {
     }
 }
 
-/// What the sanitizer costs on one core, in time and in heap for each byte of data touched.
+/// What the sanitizer costs on one core, in time and in heap for each byte of data touched, and
+/// what an estimate costs.
 fn checks(clang: &Clang) {
     const LEN: u32 = 1 << 20;
     let cases = [
@@ -101,10 +102,15 @@ fn checks(clang: &Clang) {
                 let run = || drop(work.run(kernel, groups, number));
                 (1e3 * meter::cpu(run), meter::peak_heap(run))
             });
+            let mut options = Options::default();
+            (options.checks, options.threads, options.estimate) = (false, Some(1), true);
+            let work = Work::new(Rig::with_options(&object, options), LEN);
+            let estimating = 1e3 * meter::cpu(|| drop(work.run(kernel, groups, number)));
             let shadow = (heap - plain_heap) / f64::from(bytes);
             println!(
-                "  {kernel:9} {arch:8} {off:6.1} ms off {on:6.1} ms on  {:.1}x  shadow {shadow:.1}x",
-                on / off
+                "  {kernel:9} {arch:8} {off:6.1} ms off {on:6.1} ms on  {:.1}x  shadow {shadow:.1}x  estimating {:.1}x",
+                on / off,
+                estimating / off
             );
         }
     }
