@@ -100,12 +100,14 @@ impl Product {
     fn of(text: &str, family: Family) -> Self {
         let mut statement = Statement::parse(text);
         let name = statement.name;
-        let number = |text: &str| text.split(char::is_alphabetic).next()?.parse::<u32>().ok();
-        let shape =
-            name.split('_').find(|part| part.matches('x').count() == 2).unwrap_or("16x16x16");
-        let mut sides = shape.split('x').map(|side| number(side).unwrap_or(16));
-        let [side, _, depth] = [(); 3].map(|()| sides.next().unwrap_or(16));
-        let factors = name.split_once(shape).map_or("", |it| it.1);
+        let number =
+            |text: &str| text.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
+        // Before CDNA 3 the factors' type follows the shape directly, as in `32x32x1f32`.
+        let mut sides = name.splitn(3, 'x');
+        let (side, rest) =
+            (sides.nth(1).and_then(number).unwrap_or(16), sides.next().unwrap_or(""));
+        let (depth, factors) =
+            (number(rest).unwrap_or(16), rest.trim_start_matches(|c: char| c.is_ascii_digit()));
         let (is_double, is_single) =
             (factors.ends_with("f64"), factors.ends_with("f32") && !factors.ends_with("xf32"));
         let blocks = match family {
