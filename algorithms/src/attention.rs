@@ -164,8 +164,7 @@ const fn lds_len<T: Half, const HEAD: usize, const BLOCKS: usize, const KEYS: us
     } else {
         queries
     };
-    let sums = WAVES * Sums::<f32, DOWN, BLOCKS, 1>::LDS_LEN_OF_A_WAVE;
-    if tiles > sums { tiles } else { sums }
+    Sums::<f32, DOWN, BLOCKS, 1>::lds_len(WORKGROUP, tiles)
 }
 
 impl<T: Half> Part<'_, T> {

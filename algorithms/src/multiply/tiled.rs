@@ -73,9 +73,7 @@ impl<
             WORKGROUP,
             STAGES,
         >::LDS_LEN;
-        let sums =
-            WORKGROUP / WAVE_SIZE * Sums::<T::Sum, DOWN, ACROSS, WAVES_ACROSS>::LDS_LEN_OF_A_WAVE;
-        if tiles > sums { tiles } else { sums }
+        Sums::<T::Sum, DOWN, ACROSS, WAVES_ACROSS>::lds_len(WORKGROUP, tiles)
     }
 
     #[inline]

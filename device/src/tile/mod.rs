@@ -10,12 +10,14 @@
 //!
 //! const WORKGROUP: usize = 4 * WAVE_SIZE;
 //! type Stages = Pipeline<Tile<f16, 64, 64, RowMajor>, Tile<f16, 64, 64, ColumnMajor>, WORKGROUP, 2>;
+//! type Results = Sums<f32, 2, 2, 2>;
 //!
 //! /// The product of a 64×`k` and a `k`×64 matrix, all row-major.
 //! #[kernel(workgroup = WORKGROUP)]
 //! pub fn product(k: usize, a: &[f16], b: &[f16], out: &[Slot<f32>]) {
 //!     let (a, b) = (Matrix::new(a, 64, k, k), Matrix::new(b, k, 64, 64).t());
-//!     let (lds, mut sums) = (lds!(tile::Chunk; Stages::LDS_LEN), Sums::<f32, 2, 2, 2>::zero());
+//!     let lds = lds!(tile::Chunk; Results::lds_len(WORKGROUP, Stages::LDS_LEN));
+//!     let mut sums = Results::zero();
 //!     let sources = |step| (a.skip(0, 64 * step), b.skip(0, 64 * step));
 //!     Stages::run(lds, k.div_ceil(64), sources, |_, a, b| sums.add_product(&a, &b));
 //!     sums.store(lds, Matrix::new(out, 64, 64, 64), |_, _, sum| sum);

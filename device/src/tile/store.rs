@@ -26,14 +26,20 @@ impl<S: Real, const DOWN: usize, const ACROSS: usize, const WAVES_ACROSS: usize>
         if ACROSS * SIZE * size_of::<S>() > 256 { 256 / SIZE / size_of::<S>() } else { ACROSS };
     /// The padding puts neighbouring rows in different banks.
     const PITCH: usize = Self::WIDE * SIZE + CHUNK / size_of::<S>();
-    /// The chunks of LDS that [`store`](Self::store) takes for each wave: 272 at most.
-    pub const LDS_LEN_OF_A_WAVE: usize = SIZE * Self::PITCH * size_of::<S>() / CHUNK;
+    const LDS_LEN_OF_A_WAVE: usize = SIZE * Self::PITCH * size_of::<S>() / CHUNK;
+
+    /// The chunks of LDS for a `workgroup` of this size to keep `tiles` chunks of factors in, and then
+    /// to [`store`](Self::store) through. That takes at most 272 for each wave.
+    pub const fn lds_len(workgroup: usize, tiles: usize) -> usize {
+        let stored = workgroup.div_ceil(WAVE_SIZE) * Self::LDS_LEN_OF_A_WAVE;
+        if tiles > stored { tiles } else { stored }
+    }
 
     /// Writes `finish(row, column, sum)` for each sum that is within `out`, in stores of up to 16 bytes.
     /// No other wave may be using `lds`: after a pipeline's last step, none is.
     ///
     /// # Panics
-    /// If `lds` has less than [`Self::LDS_LEN_OF_A_WAVE`] for each wave.
+    /// If `lds` is shorter than [`Self::lds_len`] says.
     #[inline]
     #[track_caller]
     pub fn store<U: Pod>(
@@ -47,7 +53,7 @@ impl<S: Real, const DOWN: usize, const ACROSS: usize, const WAVES_ACROSS: usize>
         let fits = lds.len() >= workgroup::waves() * Self::LDS_LEN_OF_A_WAVE;
         assert!(
             fits,
-            "the LDS is too short to store sums; declare `LDS_LEN_OF_A_WAVE` chunks for each wave"
+            "the LDS is too short to store sums; declare `Sums::lds_len` chunks"
         );
         let own = lds
             .as_ptr()

@@ -17,8 +17,7 @@ type Left = Tile<f16, SIDE, DEPTH, RowMajor>;
 type Right = Tile<f16, SIDE, DEPTH, ColumnMajor>;
 type Stages = Pipeline<Left, Right, WORKGROUP, STAGES>;
 /// The results leave through the LDS that the stages used.
-const STORE_LEN: usize = WORKGROUP / WAVE_SIZE * Results::LDS_LEN_OF_A_WAVE;
-const LDS_LEN: usize = if STORE_LEN > Stages::LDS_LEN { STORE_LEN } else { Stages::LDS_LEN };
+const LDS_LEN: usize = Results::lds_len(WORKGROUP, Stages::LDS_LEN);
 
 /// `c = relu(a × b)` for row-major matrices of any size. Launch a workgroup for each tile.
 #[kernel(workgroup = WORKGROUP)]
