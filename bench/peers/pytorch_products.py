@@ -1,11 +1,11 @@
-"""Times PyTorch for `bench products`: a line of seconds for each case that is named."""
+"""Times PyTorch for `bench products`: a line of milliseconds for each case that is named."""
 
 import sys
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 
 import torch
+from pytorch_clock import milliseconds
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 
@@ -36,16 +36,7 @@ def prepare(name: str) -> Callable[[], object]:
 def main(warm_ups: int, samples: int, names: list[str]) -> None:
     torch.backends.cuda.matmul.allow_tf32 = False
     for name in names:
-        work = prepare(name)
-        events = [torch.cuda.Event(enable_timing=True) for _ in range(samples + 1)]
-        for _ in range(warm_ups):
-            work()
-        events[0].record()
-        for event in events[1:]:
-            work()
-            event.record()
-        torch.cuda.synchronize()
-        print(*(start.elapsed_time(end) / 1e3 for start, end in pairwise(events)))
+        print(*milliseconds(prepare(name), warm_ups, samples))
 
 
 if __name__ == "__main__":

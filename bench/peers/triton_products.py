@@ -4,6 +4,9 @@ Each configuration's code goes to the current folder. Its line gives the file, t
 workgroups, their size, their LDS and the number of arrays. Sizes are constants, which helps Triton.
 """
 
+# Triton's decorator has no types.
+# mypy: allow-untyped-decorators
+
 import sys
 from collections.abc import Iterator
 from pathlib import Path

@@ -69,16 +69,8 @@ fn python() -> Result<()> {
     let checks: [(&str, &[&str]); 3] = [
         ("ruff", &["format", "--check", "--no-cache", "--line-length=100", "tests/triton"]),
         ("ruff", &["check", "--no-cache", "--config=src=[\"tests/triton\"]", "tests/triton"]),
-        // PyTorch is too large to install for its types, and Triton's decorator has none.
-        (
-            "mypy",
-            &[
-                "--strict",
-                "--allow-untyped-decorators",
-                "--ignore-missing-imports",
-                "--cache-dir=target/mypy",
-            ],
-        ),
+        // PyTorch is too large to install for its types.
+        ("mypy", &["--strict", "--ignore-missing-imports", "--cache-dir=target/mypy"]),
     ];
     for (tool, arguments) in checks {
         let mut check = Command::new(tools.join(tool));

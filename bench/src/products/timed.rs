@@ -4,7 +4,6 @@ use super::cases::Case;
 use super::work::{Tested, Work, by_type};
 use crate::clock::{self, Result, SAMPLES, Times, WARM_UPS};
 use crate::time::peers;
-use std::process::Command;
 use wavesmith::Device;
 use wavesmith_array::Context;
 
@@ -16,14 +15,12 @@ fn ours<T: Tested>(gpu: &Context, case: &Case) -> Result<Times> {
 }
 
 fn pytorch(cases: &[Case]) -> Result<Vec<Times>> {
-    let mut python = Command::new("python3");
-    python.args(["-c", include_str!("../../peers/pytorch_products.py")]);
+    let (folder, script) = (tempfile::tempdir()?, include_str!("../../peers/pytorch_products.py"));
+    let mut python = peers::pytorch(folder.path(), script)?;
     python
         .args([WARM_UPS, SAMPLES].map(|count| count.to_string()))
         .args(cases.iter().map(Case::to_string));
-    let times = |line: &str| {
-        Times::from_seconds(line.split(' ').map(|word| word.parse().ok()).collect::<Option<_>>()?)
-    };
+    let times = |line: &str| peers::times(line.split(' '));
     let printed = peers::output(&mut python)?;
     printed
         .lines()

@@ -78,7 +78,9 @@ pub(crate) fn run(options: &Options) -> Result<bool> {
     })?;
 
     let mut measurements = ours::time(&device, &inputs, operations)?;
-    for program in cub.into_iter().chain(wants(Peer::Pytorch).then(peers::pytorch)) {
+    let script = include_str!("../../peers/pytorch.py");
+    let pytorch = wants(Peer::Pytorch).then(|| peers::pytorch(folder, script)).transpose()?;
+    for program in cub.into_iter().chain(pytorch) {
         measurements.extend(peers::time(program, folder, &inputs, operations)?);
     }
     if let Some(object) = reference {

@@ -31,10 +31,12 @@ pub(super) fn cub(folder: &Path) -> Result<Command> {
     Ok(Command::new(program))
 }
 
-pub(super) fn pytorch() -> Command {
+/// Runs a script that imports `pytorch_clock`, which is put in `folder`.
+pub(crate) fn pytorch(folder: &Path, script: &str) -> Result<Command> {
+    fs::write(folder.join("pytorch_clock.py"), include_str!("../../peers/pytorch_clock.py"))?;
     let mut python = Command::new("python3");
-    python.args(["-c", include_str!("../../peers/pytorch.py")]);
-    python
+    python.current_dir(folder).args(["-c", script]);
+    Ok(python)
 }
 
 /// Runs a program on the inputs, which are already in `folder`.
@@ -54,6 +56,11 @@ pub(super) fn time(
 fn parse(line: &str) -> Option<Measurement> {
     let mut words = line.split(' ');
     let (by, operation) = (words.next()?.into(), Operation::from_str(words.next()?, false).ok()?);
-    let seconds = words.map(|word| Some(word.parse::<f64>().ok()? / 1e3)).collect::<Option<_>>()?;
-    Some(Measurement { by, operation, times: Times::from_seconds(seconds)? })
+    Some(Measurement { by, operation, times: times(words)? })
+}
+
+/// Reads samples in milliseconds.
+pub(crate) fn times<'a>(words: impl Iterator<Item = &'a str>) -> Option<Times> {
+    let seconds = words.map(|word| Some(word.parse::<f64>().ok()? / 1e3));
+    Times::from_seconds(seconds.collect::<Option<_>>()?)
 }
