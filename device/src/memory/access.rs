@@ -14,7 +14,7 @@ unsafe fn copy<T>(access: Access, from: *const T, to: *mut T) {
 }
 
 #[inline]
-pub(super) const fn largest_piece(dividing: usize) -> usize {
+pub(crate) const fn largest_piece(dividing: usize) -> usize {
     1 << (dividing | 16).trailing_zeros()
 }
 
@@ -99,11 +99,12 @@ pub fn store_nontemporal<T: Element>(to: &mut T, value: T) {
 /// ```
 #[inline]
 pub fn load_array<T: Element, const N: usize>(from: &[T], fill: T) -> [T; N] {
-    match from.first_chunk() {
-        // SAFETY: a reference is valid, and nothing writes through it.
-        Some(whole) => unsafe { read(Access::Unaligned, whole) },
-        None => gather(from, tuning::array(|i| i), fill),
+    // `first_chunk` can leave a test for null around the access, which then waits for the one before.
+    if from.len() < N {
+        return gather(from, tuning::array(|i| i), fill);
     }
+    // SAFETY: the elements are in the slice, and nothing writes through it.
+    unsafe { read(Access::Unaligned, from.as_ptr().cast()) }
 }
 
 /// The elements at `positions`, and `fill` for those past the end.
@@ -127,9 +128,9 @@ pub(crate) fn gather<T: Copy, const N: usize>(
 /// alignment.
 #[inline]
 pub fn store_array<T: Element, const N: usize>(to: &mut [T], values: [T; N]) {
-    if let Some(whole) = to.first_chunk_mut() {
-        // SAFETY: the reference is valid and exclusive.
-        return unsafe { write(Access::Unaligned, whole, values) };
+    if to.len() >= N {
+        // SAFETY: the elements are in the slice, which is exclusive.
+        return unsafe { write(Access::Unaligned, to.as_mut_ptr().cast(), values) };
     }
     tuning::repeat::<N>(|i| {
         if let Some(to) = to.get_mut(i) {

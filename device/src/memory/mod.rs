@@ -13,7 +13,7 @@ mod wide;
 
 pub(crate) use crate::arch::Access;
 pub use crate::arch::{Order, Scope};
-pub(crate) use access::{gather, read, write};
+pub(crate) use access::{gather, largest_piece, read, write};
 pub use access::{load_array, load_nontemporal, store_array, store_nontemporal};
 pub use atomic::{Atomic, AtomicFloat, AtomicInteger, AtomicValue};
 pub use clipped::Clipped;
