@@ -13,6 +13,7 @@ use crate::number::Real;
 use crate::tuning::{self, repeat_for};
 use crate::{WAVE_SIZE, wave, workgroup};
 use bytemuck::Pod;
+use core::hint::assert_unchecked;
 
 #[repr(C, align(16))]
 #[derive(Clone, Copy)]
@@ -51,10 +52,7 @@ impl<S: Real, const DOWN: usize, const ACROSS: usize, const WAVES_ACROSS: usize>
         const { assert!(size_of::<S>() >= 4, "store sums of 4 or 8 bytes, and narrow them in `finish`") };
         require_whole_wave();
         let fits = lds.len() >= workgroup::waves() * Self::LDS_LEN_OF_A_WAVE;
-        assert!(
-            fits,
-            "the LDS is too short to store sums; declare `Sums::lds_len` chunks"
-        );
+        assert!(fits, "the LDS is too short to store sums; declare `Sums::lds_len` chunks");
         let own = lds
             .as_ptr()
             .wrapping_add(self.wave as usize * Self::LDS_LEN_OF_A_WAVE)
@@ -103,7 +101,7 @@ impl<S: Real, const DOWN: usize, const ACROSS: usize, const WAVES_ACROSS: usize>
         });
     }
 
-    /// Writes the rows in LDS to `out`, `RUN` elements from each lane at a time.
+    /// Writes the rows in LDS to `out`: in runs of `RUN` elements if it can, and else one by one.
     #[inline]
     unsafe fn write<U: Pod, const RUN: usize>(
         lds: *const S,
@@ -111,30 +109,63 @@ impl<S: Real, const DOWN: usize, const ACROSS: usize, const WAVES_ACROSS: usize>
         corner: (usize, usize),
         finish: &impl Fn(usize, usize, S) -> U,
     ) {
-        let (in_a_row, mut run) = ((Self::WIDE * SIZE / RUN) as u32, wave::lane() as u32);
-        while run < SIZE as u32 * in_a_row {
-            tuning::unroll_by::<1>();
-            let (row, column) = (run / in_a_row, run % in_a_row * RUN as u32);
-            let from = lds.wrapping_add(row as usize * Self::PITCH + column as usize);
-            let (row, column) = (corner.0 as u32 + row, corner.1 as u32 + column);
-            let len = if row < out.runs { out.run_len.saturating_sub(column) } else { 0 };
-            let to = out.skip(row as usize, column as usize).start.cast::<U>().cast_mut();
-            let finished = |index: usize, sum| finish(row as usize, column as usize + index, sum);
-            // SAFETY: the run is within the LDS, and `len` elements from `to` on are slots of `out`.
-            unsafe {
-                if len >= RUN as u32 {
-                    let sums = memory::read(Access::Aligned, from.cast::<Aligned<[S; RUN]>>()).0;
-                    let values: [U; RUN] = tuning::array(|index| finished(index, sums[index]));
-                    memory::write(Access::Unaligned, to.cast(), values);
-                } else {
-                    for index in 0..len as usize {
-                        tuning::unroll_by::<1>();
-                        let value = finished(index, memory::read(Access::Aligned, from.add(index)));
-                        memory::write(Access::Aligned, to.add(index), value);
-                    }
-                }
+        let part = out.skip(corner.0, corner.1);
+        let finish =
+            |row: usize, column: usize, sum| finish(corner.0 + row, corner.1 + column, sum);
+        let starts = out.start.addr() | (out.stride as usize).wrapping_mul(size_of::<U>());
+        let is_whole = part.run_len.min((Self::WIDE * SIZE) as u32).is_multiple_of(RUN as u32);
+        // SAFETY: the caller's contract, and a single element is always whole and aligned.
+        unsafe {
+            if is_whole & starts.is_multiple_of(alignment::<[U; RUN]>()) {
+                Self::write_runs::<U, RUN>(lds, &part, finish);
+            } else {
+                Self::write_runs::<U, 1>(lds, &part, finish);
             }
-            run += WAVE_SIZE as u32;
         }
     }
+
+    /// # Safety
+    /// Each run is wholly inside `out` or outside it. Runs of several elements have their [`alignment`].
+    #[inline]
+    unsafe fn write_runs<U: Pod, const RUN: usize>(
+        lds: *const S,
+        out: &Matrix<'_, Slot<U>>,
+        finish: impl Fn(usize, usize, S) -> U,
+    ) {
+        let in_a_row = Self::WIDE * SIZE / RUN;
+        let (side_by_side, lane) = (in_a_row.min(WAVE_SIZE) as u32, wave::lane() as u32);
+        let (first, step) = (lane / side_by_side, WAVE_SIZE as u32 / side_by_side);
+        repeat_for(in_a_row.div_ceil(WAVE_SIZE), |turn| {
+            let column = (lane % side_by_side + (turn * WAVE_SIZE) as u32) * RUN as u32;
+            let rows = if column < out.run_len { out.runs.min(SIZE as u32) } else { 0 };
+            let (mut row, mut to) = (first, out.skip(first as usize, column as usize).start);
+            while row < rows {
+                tuning::unroll_by::<1>();
+                let from = lds.wrapping_add((row * Self::PITCH as u32 + column) as usize);
+                let finished =
+                    |index: usize, sum| finish(row as usize, column as usize + index, sum);
+                // SAFETY: the run is within the LDS, and the caller vouches for its slots.
+                unsafe {
+                    if const { RUN == 1 } {
+                        let value = finished(0, memory::read(Access::Aligned, from));
+                        memory::write(Access::Aligned, to.cast_mut().cast(), value);
+                    } else {
+                        let sums =
+                            memory::read(Access::Aligned, from.cast::<Aligned<[S; RUN]>>()).0;
+                        let values: [U; RUN] = tuning::array(|index| finished(index, sums[index]));
+                        assert_unchecked(to.addr().is_multiple_of(alignment::<[U; RUN]>()));
+                        memory::write(Access::Unaligned, to.cast_mut().cast(), values);
+                    }
+                }
+                (row, to) =
+                    (row + step, to.wrapping_offset(out.stride.wrapping_mul(step as isize)));
+            }
+        });
+    }
+}
+
+/// What the address of a `T` must be a multiple of, for it to be written in the widest pieces.
+#[inline]
+const fn alignment<T>() -> usize {
+    if arch::HAS_UNALIGNED_ACCESS { 1 } else { memory::largest_piece(size_of::<T>()) }
 }
