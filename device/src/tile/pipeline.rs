@@ -114,9 +114,15 @@ impl<
             if copies_last {
                 body(step as usize, a, b);
             }
-            let needs_patch;
-            (from, needs_patch) = begin(step + Self::AHEAD as u32, free, &mut in_flight);
-            patches = patches >> 1 | u32::from(needs_patch) << (Self::AHEAD - 1);
+            patches >>= 1;
+            // Copying zeros would be much of the work of a short loop over small tiles.
+            let may_branch =
+                const { cfg!(target_arch = "nvptx64") && STAGES == 2 && A_LINES + B_LINES <= 128 };
+            if !may_branch || step + 1 != steps {
+                let needs_patch;
+                (from, needs_patch) = begin(step + Self::AHEAD as u32, free, &mut in_flight);
+                patches |= u32::from(needs_patch) << (Self::AHEAD - 1);
+            }
             if const { !(IS_REQUESTED && T::USES_MATRIX_CORES) } {
                 // The scheduler would put off the loads until their values are wanted.
                 tuning::schedule_barrier();

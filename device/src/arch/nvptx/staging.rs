@@ -34,7 +34,7 @@ link_ir!(
 define void @wavesmith.copy_directly(ptr %from, ptr %to, i32 %bytes) {
   %global = addrspacecast ptr %from to ptr addrspace(1)
   %lds = addrspacecast ptr %to to ptr addrspace(3)
-  call void @llvm.nvvm.cp.async.cg.shared.global.16.s(ptr addrspace(3) %lds, ptr addrspace(1) %global, i32 %bytes)
+  call void asm sideeffect "cp.async.cg.shared.global.L2::128B [$0], [$1], 16, $2;", "l,l,r,~{memory}"(ptr addrspace(3) %lds, ptr addrspace(1) %global, i32 %bytes)
   ret void
 }
 "#
