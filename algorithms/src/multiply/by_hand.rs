@@ -1,6 +1,6 @@
 //! One square tile of a product, for a kernel and a grid of the caller's own.
 
-use super::shapes::MEDIUM;
+use super::shapes::BY_HAND;
 use super::tiled::{Destination, Lines, Tiled};
 use crate::agreed::Tiling;
 use crate::tuned::Knob;
@@ -114,7 +114,7 @@ pub unsafe fn multiply<T: Multiplied>(product: &Product, a: &[T], b: &[T], out: 
 }
 
 #[inline]
-unsafe fn tile<T: Tiled<MEDIUM> + Real>(product: &Product, a: &[T], b: &[T], out: &[Slot<T>]) {
+unsafe fn tile<T: Tiled<BY_HAND> + Real>(product: &Product, a: &[T], b: &[T], out: &[Slot<T>]) {
     let (side, id, [x, y, z]) = (tile_side::<T>(), workgroup::id(), product.origin);
     let (column, row, batch) = ((x + id.x) * side, (y + id.y) * side, z + id.z);
     let [rows, columns] =

@@ -62,7 +62,7 @@ macro_rules! matmul_kernels {
                     $name($crate::multiply::vector::Plan, <__Matmul as $crate::multiply::Matmul>::Parameters) =
                         $crate::multiply::vector::run::<__Matmul>,
                     from $crate::multiply::Inputs<__Matmul> => <__Matmul as $crate::multiply::Matmul>::Output,
-                    with []
+                    with [], in $crate::launch::WORKGROUP, $crate::multiply::vector::WAVES_PER_EU
                 }
                 $crate::kernel_id!($name)
             };

@@ -16,9 +16,9 @@ use wavesmith_device::launch::{KernelId, Launcher};
 /// A product with no more results than this fills too little of the smallest tile.
 const FEW_RESULTS: usize = 32;
 /// With a vector: the loads that repay a work-item's other work, and the fewest that it is given.
-const LOADS: usize = 32;
+const LOADS: usize = 128;
 const FEWEST_LOADS: usize = 4;
-const VECTOR_WORKGROUPS: usize = 32;
+const VECTOR_WORKGROUPS: usize = 4;
 /// With fewer products, a slow copy to LDS costs less than a launch to align a factor does.
 const WORTH_ALIGNING: usize = 1 << 22;
 
@@ -45,6 +45,11 @@ fn size(launcher: &impl Launcher, kernel: KernelId, name: &'static str) -> usize
     agreed::of_kernel(launcher, kernel, (name, 0)).1
 }
 
+/// The bytes that a chunk of a tile must start at a multiple of. If they are 16, so must any wide load.
+fn alignment<M: MatmulKernel>(launcher: &impl Launcher) -> usize {
+    size(launcher, M::TILED[MEDIUM], "product.alignment")
+}
+
 impl<'a, M: MatmulKernel> Multiplication<'a, M> {
     /// Whether a factor should first be copied so that its rows or columns are contiguous, and each
     /// starts at a multiple of 16 bytes. It has these lengths, and each element has that many `uses`.
@@ -55,8 +60,7 @@ impl<'a, M: MatmulKernel> Multiplication<'a, M> {
         uses: usize,
     ) -> bool {
         let axes = || shape.iter().zip(factor.strides).filter(|(len, _)| **len > 1).map(|it| it.1);
-        let (last, alignment) =
-            (shape.len() - 2, size(launcher, M::TILED[MEDIUM], "product.alignment"));
+        let (last, alignment) = (shape.len() - 2, alignment::<M>(launcher));
         let has_runs =
             (last..shape.len()).any(|axis| shape[axis] == 1 || factor.strides[axis] == 1);
         let elements = (alignment / factor.element_size).max(1);
@@ -108,7 +112,7 @@ impl<'a, M: MatmulKernel> Multiplication<'a, M> {
             types: PhantomData,
         };
         if !it.plan_tiles(launcher, compute_units, depth) {
-            it.plan_vector(compute_units, depth);
+            it.plan_vector(launcher, compute_units, depth);
         }
         it
     }
@@ -168,7 +172,7 @@ impl<'a, M: MatmulKernel> Multiplication<'a, M> {
         true
     }
 
-    fn plan_vector(&mut self, compute_units: usize, mut depth: Axis) {
+    fn plan_vector(&mut self, launcher: &impl Launcher, compute_units: usize, mut depth: Axis) {
         let mut axes = self.axes.merged();
         let inner = axes.first().copied().unwrap_or(Axis::UNIT);
         // The factor that differs from one result to the next comes first.
@@ -177,9 +181,24 @@ impl<'a, M: MatmulKernel> Multiplication<'a, M> {
             axes.iter_mut().chain([&mut depth]).for_each(|axis| axis.strides.swap(0, 1));
         }
         let inner = axes.first().copied().unwrap_or(Axis::UNIT);
+        let (width, is_strict) = (width::<M::Factor>(), alignment::<M>(launcher) == 16);
+        let starts_chunks = |factor: usize, skipped: usize| {
+            let mut others = axes.iter().skip(skipped);
+            self.inputs[factor].misalignment(width) == 0
+                && others.all(|axis| axis.strides[factor] % width as isize == 0)
+        };
         let reading = match (depth.strides, inner.strides) {
-            (_, [1, 0, ..]) if inner.len >= width::<M::Factor>() => Reading::Across,
-            ([1, 1, ..], _) => Reading::Along,
+            ([stride, ..], [1, 0, ..]) if inner.len >= width => {
+                let is_even = stride % width as isize == 0 && inner.len % width == 0;
+                if !is_strict || is_even && starts_chunks(0, 1) {
+                    Reading::Across
+                } else {
+                    Reading::Single
+                }
+            }
+            ([1, 1, ..], _) if !is_strict || starts_chunks(0, 0) && starts_chunks(1, 0) => {
+                Reading::Along
+            }
             _ => Reading::Single,
         };
         let plan =
@@ -209,10 +228,10 @@ impl<'a, M: MatmulKernel> Multiplication<'a, M> {
         // Otherwise a turn's neighbours read a run of memory, which should be a line of the cache or two.
         let most_turns =
             if is_along { workgroup } else { workgroup / places.next_power_of_two().min(32) };
-        let to_fill = (wanted * workgroup / 4 / places).max(1).min(loads / FEWEST_LOADS);
+        let to_fill = (wanted * workgroup / places).max(1).min(loads / FEWEST_LOADS);
         let turns = (loads / LOADS).max(to_fill).next_power_of_two().min(most_turns);
         let workgroups = places.div_ceil(workgroup / turns);
-        let count = (wanted / workgroups).min(loads / (turns * LOADS / 2)).max(1);
+        let count = (wanted / workgroups).min(loads / (turns * LOADS / 8)).max(1);
         vector::Plan {
             reading,
             turn_bits: turns.ilog2(),

@@ -6,12 +6,13 @@ use wavesmith_device::WAVE_SIZE;
 use wavesmith_device::tile::{self, TileElement};
 
 pub const LARGE: usize = 0;
-/// Square, with 256 work-items, as [`multiply`](super::multiply) promises.
 pub const MEDIUM: usize = 1;
 pub const SMALL: usize = 2;
 /// For a few rows, and for batches of little matrices.
 pub const TINY: usize = 3;
 pub const COUNT: usize = 4;
+/// Square, with 256 work-items, as [`multiply`](super::multiply) promises. It has no kernel of its own.
+pub const BY_HAND: usize = COUNT;
 
 const NVIDIA: bool = cfg!(wavesmith_family = "nvidia");
 const CDNA4: bool = cfg!(wavesmith_family = "cdna4");
@@ -47,30 +48,33 @@ impl Shape {
     pub const fn of<T: Kind>(shape: usize) -> Self {
         let (size, on_cores) = (size_of::<T>(), T::USES_MATRIX_CORES);
         let (is_narrow, side) = (on_cores && size <= 2, Knob::MultiplySide.of(size));
+        let is_float = T::IS_FLOAT;
+        let has_large = is_narrow || NVIDIA && is_float && (size == 4 || on_cores);
         #[rustfmt::skip]
         let (rows, columns, waves_down, waves_across, stages) = match shape {
-            LARGE if is_narrow && NVIDIA                  => (128, 128, 2, 2, 3),
-            LARGE if is_narrow && CDNA4                   => (256, 256, 2, 4, 2),
-            LARGE if is_narrow && WIDE_WAVES              => (256, 256, 2, 4, 1),
-            LARGE if is_narrow                            => (256, 128, 4, 2, 1),
-            LARGE if NVIDIA && size == 4                  => (128, 128, 1, 4, 2),
-            LARGE if NVIDIA && size == 8                  => (128,  64, 4, 2, 3),
-            LARGE | MEDIUM if WIDE_WAVES && on_cores      => (side, side, 2, 2, 1),
+            LARGE if is_narrow && NVIDIA          => (128, 128, 2, 2, 3),
+            LARGE if is_narrow && CDNA4           => (256, 256, 2, 4, 2),
+            LARGE if is_narrow && WIDE_WAVES      => (256, 256, 2, 4, 1),
+            LARGE if is_narrow                    => (256, 128, 4, 2, 1),
+            LARGE if NVIDIA && size == 4          => (128, 128, 1, 4, 2),
+            LARGE if NVIDIA && size == 8          => (128,  64, 2, 2, 2),
+            MEDIUM if NVIDIA && on_cores          => (64, 64, 2, 2, 2),
+            MEDIUM if NVIDIA && has_large         => (64, 64, 1, 2, 2),
+            SMALL if NVIDIA                       => (32, 32, 1, 1, 2),
+            SMALL if on_cores || WIDE_WAVES       => (64, 64, 2, 2, 1),
+            SMALL if size == 4                    => (64, 64, 1, 2, 1),
+            SMALL                                 => (64, 64, 1, 4, 1),
+            TINY if NVIDIA && size < 8            => (16, 32, 1, 1, 2),
+            TINY                                  => (16, 32, 1, 1, 1),
+            _ if WIDE_WAVES && on_cores           => (side, side, 2, 2, 1),
             // Plain arithmetic reads least from LDS if a lane has 8 rows by 8 columns.
-            LARGE | MEDIUM if WIDE_WAVES                  => (side, side, 1, 4, 1),
-            LARGE | MEDIUM if on_cores || NVIDIA || side < 128 => (side, side, 2, 4, 1),
-            LARGE | MEDIUM                                => (side, side, 1, 8, 1),
-            SMALL if NVIDIA && on_cores                   => (64, 64, 2, 2, 2),
-            SMALL if NVIDIA                               => (64, 64, 1, 2, 2),
-            TINY if NVIDIA && size < 8                    => (16, 32, 1, 1, 2),
-            SMALL if on_cores || WIDE_WAVES               => (64, 64, 2, 2, 1),
-            SMALL if size == 4                            => (64, 64, 1, 2, 1),
-            SMALL                                         => (64, 64, 1, 4, 1),
-            _                                             => (16, 32, 1, 1, 1),
+            _ if WIDE_WAVES                       => (side, side, 1, 4, 1),
+            _ if on_cores || NVIDIA || side < 128 => (side, side, 2, 4, 1),
+            _                                     => (side, side, 1, 8, 1),
         };
-        let is_float = T::IS_FLOAT;
         let exists = match shape {
-            LARGE => is_narrow || NVIDIA && is_float && (size == 4 || on_cores),
+            LARGE => has_large,
+            SMALL if NVIDIA => has_large,
             SMALL => size < 8 && (is_float || on_cores),
             _ => true,
         };

@@ -1,6 +1,6 @@
 //! One workgroup's tile of a product, in each type and shape.
 
-use super::shapes::{Kind, LARGE, MEDIUM, SMALL, Shape, TINY};
+use super::shapes::{BY_HAND, Kind, LARGE, MEDIUM, SMALL, Shape, TINY};
 use wavesmith_device::matrix::SIZE;
 use wavesmith_device::number::{f8e4m3, f8e4m3fnuz, f8e5m2, f8e5m2fnuz};
 use wavesmith_device::prelude::*;
@@ -122,7 +122,7 @@ macro_rules! tiled {
             const IS_FLOAT: bool = $is_float;
         }
 
-        tiled!(@shapes $type: LARGE MEDIUM SMALL TINY);
+        tiled!(@shapes $type: LARGE MEDIUM SMALL TINY BY_HAND);
     )*};
     (@shapes $type:ty: $($shape:ident)*) => {$(
         impl Tiled<$shape> for $type {

@@ -11,12 +11,16 @@ use crate::divisor::Divisor;
 use crate::launch::{Planned, WORKGROUP};
 use crate::walk::{Axis, OPERANDS, OUTPUT, Offsets, Walk, advance};
 use bytemuck::Zeroable;
+use core::ops::Range;
 use wavesmith_device::memory::load_array;
 use wavesmith_device::prelude::*;
 use wavesmith_device::tile;
 
-/// The loads of each factor that a work-item has in flight.
-const IN_FLIGHT: usize = 4;
+/// The loads of each factor that a work-item has in flight: of chunks, and of single elements.
+const CHUNKS: usize = 4;
+const SINGLES: usize = 8;
+/// An NVIDIA GPU needs every wave that it can hold to keep its memory busy.
+pub const WAVES_PER_EU: usize = if cfg!(wavesmith_family = "nvidia") { 8 } else { 1 };
 const MOST_WIDTH: usize = 8;
 
 /// The elements that a work-item loads at once.
@@ -29,7 +33,7 @@ pub(super) const fn width<T>() -> usize {
 pub(super) enum Reading {
     /// An element of each factor at a time.
     Single,
-    /// Chunks of both, along the depth.
+    /// Chunks of both, along the depth. On an NVIDIA GPU, every chunk is aligned to its size.
     Along,
     /// Chunks of the first along the results, and single elements of the second.
     Across,
@@ -56,15 +60,16 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The offsets of a place, its depth, and how many results it has.
+    /// The offsets of a place, its depth, and which of its `width` results are its own. The last place
+    /// of a line overlaps the one before, so that it has a whole chunk to read.
     #[inline]
-    fn locate(&self, place: usize, piece: usize, width: usize) -> (Offsets, usize, usize) {
+    fn locate(&self, place: usize, piece: usize, width: usize) -> (Offsets, usize, Range<usize>) {
         let (outer, inner) = self.inner_places.divide(place.min(self.places - 1));
-        let at =
-            advance(self.outer.locate([0; OPERANDS], outer), inner * width, &self.inner.strides);
+        let first = (inner * width).min(self.inner.len - width);
+        let at = advance(self.outer.locate([0; OPERANDS], outer), first, &self.inner.strides);
         let ((at, depth), exists) =
             (self.pieces.locate(at, piece), usize::from(place < self.places));
-        (at, depth * exists, (self.inner.len - inner * width).min(width) * exists)
+        (at, depth * exists, inner * width - first..width * exists)
     }
 }
 
@@ -86,13 +91,14 @@ pub unsafe fn run<M: Matmul>(
     let (piece, workgroup) = plan.workgroups.divide(order.workgroup());
     let wide = if plan.reading == Reading::Across { width::<M::Factor>() } else { 1 };
     let (at, depth, results) = plan.locate((workgroup << place_bits) + place, piece, wide);
-    let reader = Reader { inputs, at, strides: plan.pieces.depth.strides, turn, turns, depth };
+    let (strides, turn_bits) = (plan.pieces.depth.strides, plan.turn_bits);
+    let reader = Reader { inputs, at, strides, turn, turn_bits, depth };
     // SAFETY: the caller's promise.
     let own = unsafe {
         match const { width::<M::Factor>() } {
-            2 => reader.sums::<M, 2>(plan.reading, results),
-            4 => reader.sums::<M, 4>(plan.reading, results),
-            _ => reader.sums::<M, MOST_WIDTH>(plan.reading, results),
+            2 => reader.sums::<M, 2>(plan.reading),
+            4 => reader.sums::<M, 4>(plan.reading),
+            _ => reader.sums::<M, MOST_WIDTH>(plan.reading),
         }
     };
 
@@ -111,7 +117,7 @@ pub unsafe fn run<M: Matmul>(
             slot(index, rank).set(slot(index, rank).get().wrapping_add(slot(index, other).get()));
         }
     }
-    for index in 0..if turn == 0 { results } else { 0 } {
+    for index in if turn == 0 { results } else { 0..0 } {
         tuning::unroll_by::<1>();
         let (sum, at) = (slot(index, rank).get(), advance(at, index, &plan.inner.strides));
         // SAFETY: the result is this work-item's alone, and the plan says what the output holds.
@@ -135,7 +141,7 @@ struct Reader {
     at: Offsets,
     strides: Offsets,
     turn: usize,
-    turns: usize,
+    turn_bits: u32,
     depth: usize,
 }
 
@@ -143,101 +149,73 @@ impl Reader {
     /// # Safety
     /// As for [`run`].
     #[inline]
-    unsafe fn sums<M: Matmul, const WIDTH: usize>(
-        &self,
-        reading: Reading,
-        results: usize,
-    ) -> [Sum<M>; MOST_WIDTH] {
+    unsafe fn sums<M: Matmul, const WIDTH: usize>(&self, reading: Reading) -> [Sum<M>; MOST_WIDTH] {
         let mut sums = [Sum::<M>::ZERO; MOST_WIDTH];
         let add = |sum: &mut Sum<M>, a: M::Factor, b: M::Factor| {
             *sum = a.cast::<Sum<M>>().mul_add(b.cast(), *sum)
         };
-        // SAFETY: the elements are within the factors.
+        let (all, strides) = (0..self.depth, [self.strides[0], self.strides[1]]);
+        // SAFETY: the elements are within the factors, and chunks are as aligned as the GPU needs.
         unsafe {
-            let one = |factor, index| self.address::<M::Factor>(factor, index).read();
-            let chunk = |factor, index, len| {
-                load_array::<_, WIDTH>(
-                    core::slice::from_raw_parts(self.address(factor, index), len),
-                    M::Factor::zeroed(),
-                )
+            let chunk = |at: *const M::Factor| {
+                let size = if tile::ALIGNMENT < 16 { 1 } else { size_of::<[M::Factor; WIDTH]>() };
+                core::hint::assert_unchecked(at.addr().is_multiple_of(size));
+                load_array::<_, WIDTH>(core::slice::from_raw_parts(at, WIDTH), M::Factor::zeroed())
             };
-            // An NVIDIA GPU has wide loads only at multiples of their size.
-            let size = if tile::ALIGNMENT < 16 { 1 } else { size_of::<[M::Factor; WIDTH]>() };
-            let is_aligned = |factor, index| {
-                self.address::<M::Factor>(factor, index).addr().is_multiple_of(size)
-            };
-            let whole = |factor, index| {
-                core::hint::assert_unchecked(is_aligned(factor, index));
-                chunk(factor, index, WIDTH)
-            };
-            let mut single_from = 0;
+            let mut singles = all.clone();
             if reading == Reading::Sums {
-                let read = |index| self.address::<Sum<M>>(0, index).read();
-                self.sweep(0..self.depth, read, |sum| sums[0] = sums[0].wrapping_add(sum));
-                return sums;
-            } else if reading == Reading::Across
-                && results == WIDTH
-                && is_aligned(0, 0)
-                && is_aligned(0, 1)
-            {
-                self.sweep(
-                    0..self.depth,
-                    |index| (whole(0, index), one(1, index)),
-                    |(a, b)| {
-                        tuning::repeat::<WIDTH>(|index| add(&mut sums[index], a[index], b));
-                    },
-                );
+                let fold = |sum| sums[0] = sums[0].wrapping_add(sum);
+                self.sweep::<Sum<M>, _, SINGLES>(all, strides, |[sum, _]| sum.read(), fold);
                 return sums;
             } else if reading == Reading::Across {
-                for index in (self.turn..self.depth).step_by(self.turns) {
-                    tuning::unroll_by::<1>();
-                    let (a, b) = (chunk(0, index, results), one(1, index));
+                let read = |[a, b]: [*const M::Factor; 2]| (chunk(a), b.read());
+                self.sweep::<_, _, CHUNKS>(all, strides, read, |(a, b)| {
                     tuning::repeat::<WIDTH>(|index| add(&mut sums[index], a[index], b));
-                }
+                });
                 return sums;
-            } else if reading == Reading::Along && is_aligned(0, 0) && is_aligned(1, 0) {
-                let read = |index| (whole(0, index * WIDTH), whole(1, index * WIDTH));
-                self.sweep(0..self.depth / WIDTH, read, |(a, b)| {
+            } else if reading == Reading::Along {
+                let (chunks, read) = (0..self.depth / WIDTH, |[a, b]: [_; 2]| (chunk(a), chunk(b)));
+                self.sweep::<_, _, CHUNKS>(chunks, [WIDTH as isize; 2], read, |(a, b)| {
                     tuning::repeat::<WIDTH>(|index| add(&mut sums[index % 2], a[index], b[index]));
                 });
-                (sums[0], single_from) =
+                (sums[0], singles.start) =
                     (sums[0].wrapping_add(sums[1]), self.depth / WIDTH * WIDTH);
             }
-            self.sweep(
-                single_from..self.depth,
-                |index| (one(0, index), one(1, index)),
-                |(a, b)| add(&mut sums[0], a, b),
-            );
+            let read = |[a, b]: [*const M::Factor; 2]| (a.read(), b.read());
+            self.sweep::<_, _, SINGLES>(singles, strides, read, |(a, b)| add(&mut sums[0], a, b));
         }
         sums
     }
 
-    #[inline]
-    fn address<T>(&self, operand: usize, index: usize) -> *const T {
-        let offset =
-            self.at[operand].wrapping_add((index as isize).wrapping_mul(self.strides[operand]));
-        self.inputs[operand].cast::<T>().wrapping_offset(offset)
-    }
-
     /// Reads the work-item's turns of a range, several at once while that many are left.
     #[inline]
-    fn sweep<T: Copy>(
+    fn sweep<T, V: Copy, const IN_FLIGHT: usize>(
         &self,
-        range: core::ops::Range<usize>,
-        read: impl Fn(usize) -> T,
-        mut fold: impl FnMut(T),
+        range: Range<usize>,
+        strides: [isize; 2],
+        read: impl Fn([*const T; 2]) -> V,
+        mut fold: impl FnMut(V),
     ) {
-        let mut next = range.start + self.turn;
-        while next + (IN_FLIGHT - 1) * self.turns < range.end {
+        let first = range.start + self.turn;
+        let mut left = (range.end + (1 << self.turn_bits) - 1 - first) >> self.turn_bits;
+        let mut at: [_; 2] = tuning::array(|factor| {
+            let offset = self.at[factor].wrapping_add(strides[factor].wrapping_mul(first as isize));
+            self.inputs[factor].cast::<T>().cast_const().wrapping_offset(offset)
+        });
+        let mut next = || {
+            let value = read(at);
+            at = tuning::array(|it| at[it].wrapping_offset(strides[it] << self.turn_bits));
+            value
+        };
+        while left >= IN_FLIGHT {
             tuning::unroll_by::<1>();
-            let batch: [_; IN_FLIGHT] = tuning::array(|turn| read(next + turn * self.turns));
+            let batch: [_; IN_FLIGHT] = tuning::array(|_| next());
             tuning::repeat::<IN_FLIGHT>(|turn| fold(batch[turn]));
-            next += IN_FLIGHT * self.turns;
+            left -= IN_FLIGHT;
         }
-        while next < range.end {
+        for _ in 0..left {
             tuning::unroll_by::<1>();
-            fold(read(next));
-            next += self.turns;
+            fold(next());
         }
     }
 }
