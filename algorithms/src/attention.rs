@@ -31,7 +31,7 @@ const WAVES: usize = if WAVE_SIZE == 32 && !NVIDIA { 8 } else { 4 };
 const DOWN: usize = if NVIDIA || cfg!(wavesmith_matrix = "mfma") { 2 } else { 1 };
 const QUERIES: usize = WAVES * DOWN * SIZE;
 /// The keys of a step for heads of 64. It is 64 for heads of 128.
-const MORE_KEYS: usize = 64 * DOWN;
+const MORE_KEYS: usize = if NVIDIA { 128 } else { 64 };
 const STAGES: usize = if NVIDIA || cfg!(wavesmith_family = "cdna4") { 2 } else { 1 };
 
 /// A row's greatest weight may grow to 2 to this power, so that its sums seldom need rescaling.
@@ -219,8 +219,10 @@ impl<T: Half> Part<'_, T> {
                 });
             }
 
-            let greatest = scores.fold_rows(f32::max).map(|score| score * self.scale);
-            if greatest.zip_map(&peaks, |score, peak| score - peak).any(|excess| excess > SLACK) {
+            // While a peak is below `-SLACK`, its bound of 0 makes every step rescale.
+            let bounds = scores.bound_rows().map(|score| score * self.scale);
+            if bounds.zip_map(&peaks, |bound, peak| bound - peak).any(|excess| excess > SLACK) {
+                let greatest = scores.fold_rows(f32::max).map(|score| score * self.scale);
                 let new = greatest.join(f32::max).zip_map(&peaks, f32::max);
                 let shrink = peaks.zip_map(&new, |old, new| (old - new).fast_exp2());
                 totals = totals.zip_map(&shrink, |total, shrink| total * shrink);
@@ -229,7 +231,7 @@ impl<T: Half> Part<'_, T> {
             let weights = scores.zip_rows(&peaks, |score, peak| {
                 Number::mul_add(score, self.scale, -peak).fast_exp2()
             });
-            totals = totals.zip_map(&weights.fold_rows(|a, b| a + b), |total, more| total + more);
+            totals = totals.zip_map(&weights.sum_rows(), |total, more| total + more);
             results.add_product(&weights.to_left::<T>(), &values);
         });
         let shares =

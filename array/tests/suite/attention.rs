@@ -92,6 +92,16 @@ fn a_peak_that_moves_rescales_what_came_before() {
 }
 
 #[test]
+fn peaks_far_below_zero_are_followed() {
+    on_each_device(|gpu, rng| {
+        let inputs = [(20, 1, 2), (260, -2, -1), (260, -1, 1)].map(|(len, low, high)| {
+            Case::new(gpu, rng, &[1, 1, len, 64], |rng| f16::from_f32(rng.i8(low..=high).into()))
+        });
+        assert_attends(inputs.each_ref(), Attention::FULL.scaled(4.0));
+    });
+}
+
+#[test]
 fn fewer_axes_and_no_keys_are_taken_and_wrong_shapes_are_named() {
     on_each_device(|gpu, _| {
         let full = |shape: &[usize]| Array::full(gpu, shape, f16::ONE).unwrap();

@@ -6,10 +6,14 @@ use super::held::sealed::Strips;
 use super::layout::Tile;
 use super::matrix::Major;
 use super::rows::Rows;
+use crate::arch::half::{narrow_2_bf16, narrow_2_f16};
+use crate::arch::{Format, add_2, greater_bits};
 use crate::matrix::layout::{self, SUMS_RUN};
 use crate::matrix::{SIZE, require_whole_wave};
 use crate::number::{Cast, Number, Real};
-use crate::{tuning, wave, workgroup};
+use crate::tuning::{self, repeat_for};
+use crate::{wave, workgroup};
+use bytemuck::cast;
 
 /// The sums of a workgroup. Each wave holds `DOWN` by `ACROSS` blocks of 16 by 16, and the waves lie in
 /// rows of `WAVES_ACROSS`. All three are powers of two.
@@ -116,18 +120,18 @@ impl<S: Real, const DOWN: usize, const ACROSS: usize, const WAVES_ACROSS: usize>
     /// Combines the calling lane's part of each row. [`Rows::join`] combines the lanes' parts.
     #[inline]
     pub fn fold_rows(&self, operator: impl Fn(S, S) -> S) -> Rows<S, DOWN> {
-        Rows(tuning::array(|down| {
-            tuning::array(|slot| {
-                let own = |index: usize| {
-                    self.blocks[down][index / SUMS_RUN][slot * SUMS_RUN + index % SUMS_RUN]
-                };
-                let mut folded = own(0);
-                tuning::repeat_for(ACROSS * SUMS_RUN - 1, |index| {
-                    folded = operator(folded, own(index + 1))
-                });
-                folded
-            })
-        }))
+        self.by_rows(|own| {
+            let mut folded = own.get(0);
+            repeat_for(ACROSS * SUMS_RUN - 1, |index| {
+                folded = operator(folded, own.get(index + 1))
+            });
+            folded
+        })
+    }
+
+    #[inline]
+    fn by_rows(&self, function: impl Fn(OwnRow<'_, S, ACROSS>) -> S) -> Rows<S, DOWN> {
+        Rows(tuning::array(|down| tuning::array(|slot| function(OwnRow(&self.blocks[down], slot)))))
     }
 
     /// Checks that the workgroup's waves cover a left factor once.
@@ -164,12 +168,63 @@ impl<S: Real, const DOWN: usize, const ACROSS: usize, const WAVES_ACROSS: usize>
     }
 }
 
+impl<const DOWN: usize, const ACROSS: usize, const WAVES_ACROSS: usize>
+    Sums<f32, DOWN, ACROSS, WAVES_ACROSS>
+{
+    /// [`fold_rows`](Self::fold_rows) with addition, in an order that takes half the instructions on CDNA.
+    #[inline]
+    pub fn sum_rows(&self) -> Rows<f32, DOWN> {
+        self.by_rows(|own| {
+            let pair = |index: usize| [own.get(2 * index), own.get(2 * index + 1)];
+            let mut sums = pair(0);
+            repeat_for(ACROSS * SUMS_RUN / 2 - 1, |index| sums = add_2(sums, pair(index + 1)));
+            sums[0] + sums[1]
+        })
+    }
+
+    /// The greatest of 0 and the calling lane's part of each row, or perhaps a NaN if that has one. On AMD
+    /// GPUs it takes a third of the instructions of folding with `f32::max`, which quiets each value first.
+    #[inline]
+    pub fn bound_rows(&self) -> Rows<f32, DOWN> {
+        self.by_rows(|own| {
+            // As integers, positive floats keep their order.
+            let mut bits = 0;
+            repeat_for(ACROSS * SUMS_RUN, |index| bits = greater_bits(bits, cast(own.get(index))));
+            cast(bits)
+        })
+    }
+}
+
+/// A row of blocks, and which of the calling lane's rows in them.
+struct OwnRow<'a, S, const ACROSS: usize>(&'a [layout::Sums<S>; ACROSS], usize);
+
+impl<S: Copy, const ACROSS: usize> OwnRow<'_, S, ACROSS> {
+    #[inline]
+    fn get(&self, index: usize) -> S {
+        self.0[index / SUMS_RUN][self.1 * SUMS_RUN + index % SUMS_RUN]
+    }
+}
+
 impl<S: Real, const DOWN: usize, const ACROSS: usize> Sums<S, DOWN, ACROSS, 1> {
     /// The sums as a left factor of `f16` or `bf16`. With matrix cores, only RDNA 3 has to move data for it.
     #[inline]
     #[track_caller]
     pub fn to_left<T: TileElement + Number + Cast>(&self) -> Held<T, DOWN, ACROSS> {
         require_whole_wave();
-        Held::of_sums(|down, across| tuning::array(|index| self.blocks[down][across][index].cast()))
+        Held::of_sums(|down, across| narrowed(self.blocks[down][across]))
     }
+}
+
+/// The compiler does not find the instructions that round two values into one register by itself.
+#[inline]
+fn narrowed<S: Real, T: TileElement + Number + Cast>(sums: layout::Sums<S>) -> layout::Sums<T> {
+    tuning::array(|index| {
+        let wide = cast::<[f32; 2], _>([sums[index & !1].cast(), sums[index | 1].cast()]);
+        let pair = match const { (size_of::<S>(), T::FORMAT) } {
+            (4, Format::F16) => narrow_2_f16(wide),
+            (4, Format::Bf16) => narrow_2_bf16(wide),
+            _ => return sums[index].cast(),
+        };
+        cast::<_, [T; 2]>(pair)[index % 2]
+    })
 }

@@ -27,6 +27,20 @@ define i16 @wavesmith.bf16.narrow(float %wide) {
   ret i16 %bits
 }
 
+define i32 @wavesmith.f16x2.narrow(i64 %wide.bits) {
+  %wide = bitcast i64 %wide.bits to <2 x float>
+  %x = fptrunc <2 x float> %wide to <2 x half>
+  %bits = bitcast <2 x half> %x to i32
+  ret i32 %bits
+}
+
+define i32 @wavesmith.bf16x2.narrow(i64 %wide.bits) {
+  %wide = bitcast i64 %wide.bits to <2 x float>
+  %x = fptrunc <2 x float> %wide to <2 x bfloat>
+  %bits = bitcast <2 x bfloat> %x to i32
+  ret i32 %bits
+}
+
 define i16 @wavesmith.f16.fma(i16 %a.bits, i16 %b.bits, i16 %c.bits) {
   %a = bitcast i16 %a.bits to half
   %b = bitcast i16 %b.bits to half
@@ -54,6 +68,10 @@ unsafe extern "unadjusted" {
     pub(super) safe fn narrow_f16(wide: f32) -> u16;
     #[link_name = "wavesmith.bf16.narrow"]
     pub(super) safe fn narrow_bf16(wide: f32) -> u16;
+    #[link_name = "wavesmith.f16x2.narrow"]
+    pub(crate) safe fn narrow_2_f16(wide: u64) -> u32;
+    #[link_name = "wavesmith.bf16x2.narrow"]
+    pub(crate) safe fn narrow_2_bf16(wide: u64) -> u32;
     #[link_name = "wavesmith.f16.fma"]
     safe fn fma_bits(a: u16, b: u16, c: u16) -> u16;
     #[link_name = "wavesmith.f16x2.fma"]

@@ -16,6 +16,7 @@ mod statics;
 
 pub(crate) use super::vendor::*;
 pub(crate) use fault::stop_if_panicked;
+pub(crate) use float::{add_2, greater_bits};
 pub(crate) use ids::*;
 pub use link::lds as lds_bytes;
 pub(crate) use link::{allow, literal, stack, unroll};

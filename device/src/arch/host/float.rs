@@ -57,3 +57,11 @@ pub(crate) fn approximate(function: Approximation, x: f32) -> f32 {
         Approximation::Cos => libm::cos(x % 1.0 * TAU),
     } as f32)
 }
+
+pub(crate) fn add_2(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
+    [a[0] + b[0], a[1] + b[1]]
+}
+
+pub(crate) fn greater_bits(a: i32, b: i32) -> i32 {
+    a.max(b)
+}

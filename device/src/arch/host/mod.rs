@@ -42,7 +42,7 @@ mod statics;
 
 pub(crate) use super::plain_integer_dot as integer_dot;
 pub(crate) use calls::call_raw;
-pub(crate) use float::approximate;
+pub(crate) use float::{add_2, approximate, greater_bits};
 pub(crate) use plain::*;
 pub(crate) use print::*;
 pub(crate) use record::TypeName;
