@@ -48,6 +48,7 @@ impl Problem {
                         || count * it.depth <= self.depth
                             && count <= MOST_RESIDENT * self.compute_units
                 })
+                .flat_map(|count| [count, self.filling_its_rounds(it, count)])
                 .map(move |count| {
                     let piece =
                         self.depth.div_ceil(count).next_multiple_of(it.depth).min(DEEPEST_PIECE);
@@ -59,11 +60,20 @@ impl Problem {
             .map_or((0, self.depth), |(_, index, piece)| (index, piece))
     }
 
+    fn tiles(&self, it: &Candidate) -> usize {
+        self.batch * self.rows.div_ceil(it.rows) * self.columns.div_ceil(it.columns)
+    }
+
+    /// The most pieces that give no compute unit more workgroups than `count` gives the busiest.
+    fn filling_its_rounds(&self, it: &Candidate, count: usize) -> usize {
+        let tiles = self.tiles(it);
+        tiles.saturating_mul(count).div_ceil(self.compute_units) * self.compute_units / tiles
+    }
+
     fn clocks(&self, it: &Candidate, piece: usize) -> f64 {
         let (area, [size, sum_size]) = (it.rows * it.columns, self.sizes);
-        let tiles = self.batch * self.rows.div_ceil(it.rows) * self.columns.div_ceil(it.columns);
         let pieces = self.depth.div_ceil(piece);
-        let rounds = tiles.saturating_mul(pieces).div_ceil(self.compute_units);
+        let rounds = self.tiles(it).saturating_mul(pieces).div_ceil(self.compute_units);
         let loaded = (it.rows.min(self.rows) + it.columns.min(self.columns)) * it.depth * size;
         let step = (area * it.depth) as f64 / it.rate as f64 + loaded as f64 / NEAR_BYTES;
         let (steps, resident) =

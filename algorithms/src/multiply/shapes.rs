@@ -103,7 +103,7 @@ impl Shape {
             is_specialised: stages > 1 && size > 1 && is_float,
             exists,
             waves_per_eu: match shape {
-                SMALL | TINY if NVIDIA && size == 2 && on_cores => 5,
+                MEDIUM | SMALL | TINY if NVIDIA && size == 2 && on_cores => 5,
                 _ => 1,
             },
             rate,
