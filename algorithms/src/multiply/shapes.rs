@@ -23,6 +23,9 @@ const WIDE_WAVES: bool = WAVE_SIZE == 64;
 /// A type with shapes. Integers with no matrix cores have fewer, which keeps builds short.
 pub trait Kind: TileElement {
     const IS_FLOAT: bool;
+    /// Whether it is an 8-bit float that the GPU has no instruction to multiply.
+    const IS_WIDENED: bool =
+        Self::IS_FLOAT && size_of::<Self>() == 1 && !Self::HAS_MATRIX_INSTRUCTION;
 }
 
 #[derive(Clone, Copy)]
@@ -47,7 +50,13 @@ pub struct Shape {
 impl Shape {
     pub const fn of<T: Kind>(shape: usize) -> Self {
         let (size, on_cores) = (size_of::<T>(), T::USES_MATRIX_CORES);
-        let (is_narrow, side) = (on_cores && size <= 2, Knob::MultiplySide.of(size));
+        // Widening takes registers that the largest tiles cannot spare.
+        let is_narrow = on_cores && size <= 2 && (NVIDIA || !T::IS_WIDENED);
+        let side = if T::IS_WIDENED && !on_cores && shape == MEDIUM {
+            64
+        } else {
+            Knob::MultiplySide.of(size)
+        };
         let is_float = T::IS_FLOAT;
         let has_large = is_narrow || NVIDIA && is_float && (size == 4 || on_cores);
         #[rustfmt::skip]

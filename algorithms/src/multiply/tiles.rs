@@ -1,11 +1,11 @@
 //! The kernels in which each workgroup computes a tile, over a piece of the depth.
 
-use super::shapes::Shape;
+use super::shapes::{Kind, Shape};
 use super::tiled::{Destination, Lines, Tiled};
 use super::{Matmul, Sum, finished};
 use crate::MAX_INPUTS;
 use crate::divisor::Divisor;
-use crate::launch::Planned;
+use crate::launch::{Order, Planned};
 use crate::walk::{Axis, OPERANDS, OUTPUT, Offsets, Walk, advance};
 use wavesmith_device::prelude::*;
 use wavesmith_device::tile::{self, Chunk, Matrix, Sums};
@@ -55,6 +55,34 @@ pub unsafe fn run<M: Matmul<Factor: Tiled<SHAPE>>, const SHAPE: usize>(
     output: *mut u8,
 ) {
     if const { Shape::of::<M::Factor>(SHAPE).exists } {
+        let (plan, place) = (&order.plan, Place::of::<M, SHAPE>(order));
+        let Place { corner, rows, columns, depth } = place;
+        // SAFETY: the caller's promise.
+        let lines = |factor: usize, lines: u32, axis: &Axis| unsafe {
+            let start = inputs[factor].cast::<M::Factor>().wrapping_offset(corner[factor]);
+            Lines::new(
+                start,
+                (lines, axis.strides[factor]),
+                (depth, plan.pieces.depth.strides[factor]),
+            )
+        };
+        let results = Results::<M, SHAPE> { order, inputs, output, place };
+        M::Factor::tile(lines(0, rows, &plan.rows), lines(1, columns, &plan.columns), &results);
+    }
+}
+
+/// Where the calling workgroup's tile starts in each operand, and its lengths.
+#[derive(Clone, Copy)]
+struct Place {
+    corner: Offsets,
+    rows: u32,
+    columns: u32,
+    depth: u32,
+}
+
+impl Place {
+    #[inline]
+    fn of<M: Matmul<Factor: Kind>, const SHAPE: usize>(order: &Order<Plan, M::Parameters>) -> Self {
         let (plan, shape) = (&order.plan, const { Shape::of::<M::Factor>(SHAPE) });
         let (rest, tile) = plan.tiles.divide(order.workgroup());
         let (product, piece) = plan.pieces.count.divide(rest);
@@ -66,69 +94,55 @@ pub unsafe fn run<M: Matmul<Factor: Tiled<SHAPE>>, const SHAPE: usize>(
         let (corner, depth) = plan.pieces.locate(corner, piece);
         let rows = (plan.rows.len - row).min(shape.rows) as u32;
         let columns = (plan.columns.len - column).min(shape.columns) as u32;
-        // SAFETY: the caller's promise.
-        let lines = |factor: usize, lines: u32, axis: &Axis| unsafe {
-            let start = inputs[factor].cast::<M::Factor>().wrapping_offset(corner[factor]);
-            Lines::new(
-                start,
-                (lines, axis.strides[factor]),
-                (depth as u32, plan.pieces.depth.strides[factor]),
-            )
-        };
-        let results = Results::<M> {
-            plan,
-            parameters: order.parameters,
-            inputs,
-            output,
-            corner,
-            rows,
-            columns,
-        };
-        M::Factor::tile(lines(0, rows, &plan.rows), lines(1, columns, &plan.columns), &results);
+        Self { corner, rows, columns, depth: depth as u32 }
+    }
+
+    /// # Safety
+    /// `output` is the plan's, and holds `T`s.
+    #[inline]
+    unsafe fn results<'a, T>(&self, plan: &Plan, output: *mut u8) -> Matrix<'a, Slot<T>> {
+        let start = output.cast::<Slot<T>>().wrapping_offset(self.corner[OUTPUT]);
+        // SAFETY: the tile is within the output.
+        unsafe { Matrix::from_raw_parts(start, self.rows, self.columns, plan.columns.len as isize) }
     }
 }
 
 /// A tile's part of the output, which [`run`]'s caller vouches for.
-struct Results<'a, M: Matmul> {
-    plan: &'a Plan,
-    parameters: M::Parameters,
+struct Results<'a, M: Matmul, const SHAPE: usize> {
+    order: &'a Order<Plan, M::Parameters>,
     inputs: [*mut u8; MAX_INPUTS],
     output: *mut u8,
-    corner: Offsets,
-    rows: u32,
-    columns: u32,
+    place: Place,
 }
 
-impl<M: Matmul> Results<'_, M> {
-    /// # Safety
-    /// The output holds `T`s.
-    #[inline]
-    unsafe fn matrix<T>(&self) -> Matrix<'_, Slot<T>> {
-        let start = self.output.cast::<Slot<T>>().wrapping_offset(self.corner[OUTPUT]);
-        // SAFETY: the tile is within the output.
-        unsafe {
-            Matrix::from_raw_parts(start, self.rows, self.columns, self.plan.columns.len as isize)
-        }
-    }
-}
-
-impl<M: Matmul> Destination<Sum<M>> for Results<'_, M> {
+impl<M: Matmul<Factor: Kind>, const SHAPE: usize> Destination<Sum<M>> for Results<'_, M, SHAPE> {
     #[inline]
     fn store<const DOWN: usize, const ACROSS: usize, const WAVES: usize>(
         &self,
         sums: &Sums<Sum<M>, DOWN, ACROSS, WAVES>,
         lds: &[Lds<Chunk>],
     ) {
-        let Plan { rows, columns, pieces, .. } = self.plan;
-        // SAFETY: the plan says what the output holds, and a sum that is finished is in the result.
+        let (mut order, mut place) = (self.order, self.place);
+        if order.plan.pieces.keeps_sums != 0 {
+            // SAFETY: the plan says that the output holds sums.
+            let results = unsafe { place.results(&order.plan, self.output) };
+            return sums.store(lds, results, |_, _, sum| sum);
+        }
+        if const { cfg!(target_arch = "amdgpu") && size_of::<M::Extras>() != 0 } {
+            // The extras' offsets would spill if they were kept through the loop. The compiler cannot
+            // tell that this is the same plan, so it reads it again.
+            let zero = wave::read_first_lane(wave::lane() as u32) as usize;
+            // SAFETY: the wave is whole, so its first lane is 0.
+            order = unsafe { &*core::ptr::from_ref(order).add(zero) };
+            place = Place::of::<M, SHAPE>(order);
+        }
+        let plan @ Plan { rows, columns, .. } = &order.plan;
+        // SAFETY: the output holds finished sums, and each of those is in the result.
         unsafe {
-            if pieces.keeps_sums != 0 {
-                return sums.store(lds, self.matrix(), |_, _, sum| sum);
-            }
-            sums.store(lds, self.matrix(), |row, column, sum| {
+            sums.store(lds, place.results(plan, self.output), |row, column, sum| {
                 let at =
-                    advance(advance(self.corner, row, &rows.strides), column, &columns.strides);
-                finished::<M>(sum, &self.inputs, at, self.parameters)
+                    advance(advance(place.corner, row, &rows.strides), column, &columns.strides);
+                finished::<M>(sum, &self.inputs, at, order.parameters)
             });
         }
     }

@@ -391,3 +391,12 @@ fn shapes_that_do_not_fit_are_named() {
         assert!(long.matmul(&long.t()).unwrap_err().to_string().contains("too large"));
     });
 }
+
+#[test]
+fn a_product_with_extras_uses_no_scratch() {
+    for arch in KERNELS.archs().unwrap() {
+        let object = KERNELS.object_for(arch).unwrap();
+        let layers = object.kernels().iter().filter(|it| it.name.starts_with("Layer"));
+        assert_eq!(Vec::from_iter(layers.map(|it| it.scratch_bytes)), [0; 5], "on {arch}");
+    }
+}

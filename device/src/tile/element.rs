@@ -22,8 +22,10 @@ use bytemuck::Pod;
 pub trait TileElement: Element + Pod + sealed::Values {
     /// The type that products are summed in.
     type Sum: Real;
-    /// Whether the GPU being compiled for multiplies it on matrix cores, widened or not.
-    const USES_MATRIX_CORES: bool = has_instruction(Self::FORMAT)
+    /// Whether the GPU being compiled for has a matrix instruction for this very type.
+    const HAS_MATRIX_INSTRUCTION: bool = has_instruction(Self::FORMAT);
+    /// Whether it multiplies it on matrix cores, widened or not.
+    const USES_MATRIX_CORES: bool = Self::HAS_MATRIX_INSTRUCTION
         || matches!(Self::FORMAT, Format::F8(_) | Format::F4) && has_instruction(Format::Bf16);
 }
 
