@@ -3,7 +3,7 @@
 use calls_kernels::{Case, formatting, large, limits, pointers, recursion, slices, targets};
 use std::collections::BTreeSet;
 use wavesmith::{Arch, Argument, Error, Grid, Module, Panic};
-use wavesmith_tests::{code::disassemble, full, kernels, repository};
+use wavesmith_tests::{code::disassemble, full, kernels};
 
 fn archs() -> Vec<Arch> {
     kernels::archs(if full() { Arch::TESTED } else { &[Arch::GFX1100] })
@@ -161,10 +161,13 @@ fn panic_of<T>(result: wavesmith::Result<T>) -> Box<Panic> {
 
 /// Checks that a panic is at a line of the kernel crate that ends with `comment`.
 fn assert_at(panic: &Panic, comment: &str, message: &str) {
-    let file = std::path::Path::new(panic.file().unwrap());
-    let path = repository("tests/kernels/calls/src").join(file.file_name().unwrap());
-    assert!(path.ends_with(file), "{panic}");
-    let source = std::fs::read_to_string(path).unwrap();
+    // A packed test has no source beside it.
+    let sources = [
+        ("src/limits.rs", include_str!("../kernels/calls/src/limits.rs")),
+        ("src/targets.rs", include_str!("../kernels/calls/src/targets.rs")),
+    ];
+    let found = sources.iter().find(|(path, _)| panic.file().unwrap().ends_with(path));
+    let (_, source) = found.unwrap_or_else(|| panic!("{panic}"));
     let line = source.lines().position(|line| line.ends_with(comment)).unwrap() as u32 + 1;
     assert_eq!(panic.line(), Some(line), "{panic}");
     assert!(panic.message().contains(message), "{panic}");

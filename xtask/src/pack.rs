@@ -52,7 +52,12 @@ const SUITES: [Suite; 8] = [
         only: "samples:: reports::",
         skipped: &[],
     },
-    Suite { name: "calls", kernels: &["calls"], only: "", skipped: &["scratch"] },
+    Suite {
+        name: "calls",
+        kernels: &["calls"],
+        only: "",
+        skipped: &["scratch", "cannot_reach_it", "take_code_for_each"],
+    },
     Suite { name: "idioms", kernels: &["idioms"], only: "", skipped: &[] },
     Suite { name: "messages", kernels: &["messages"], only: "", skipped: &["scratch"] },
     Suite { name: "array", kernels: &[], only: "", skipped: &["stored::"] },
