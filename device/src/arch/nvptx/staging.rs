@@ -25,6 +25,16 @@ macro_rules! ldmatrix {
     };
 }
 
+/// Whole lines are fetched into the L2, but the version of PTX for sm_80 cannot ask for that.
+macro_rules! prefetch {
+    () => {
+        cfg_select! {
+            wavesmith_arch = "sm_80" => "",
+            _ => ".L2::128B",
+        }
+    };
+}
+
 link_ir!(
     "staging",
     concat!(
@@ -34,7 +44,9 @@ link_ir!(
 define void @wavesmith.copy_directly(ptr %from, ptr %to, i32 %bytes) {
   %global = addrspacecast ptr %from to ptr addrspace(1)
   %lds = addrspacecast ptr %to to ptr addrspace(3)
-  call void asm sideeffect "cp.async.cg.shared.global.L2::128B [$0], [$1], 16, $2;", "l,l,r,~{memory}"(ptr addrspace(3) %lds, ptr addrspace(1) %global, i32 %bytes)
+  call void asm sideeffect "cp.async.cg.shared.global"#,
+        prefetch!(),
+        r#" [$0], [$1], 16, $2;", "l,l,r,~{memory}"(ptr addrspace(3) %lds, ptr addrspace(1) %global, i32 %bytes)
   ret void
 }
 "#
