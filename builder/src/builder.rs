@@ -9,6 +9,7 @@ use crate::package::KernelCrate;
 use crate::progress::status;
 use crate::report::{our_fault, warning};
 use crate::rerun::Rerun;
+use crate::shared::Entry;
 use crate::{archs, cached, files};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
@@ -42,6 +43,7 @@ pub struct Builder {
     is_literal: bool,
     cures_off: Vec<String>,
     is_quiet: bool,
+    is_shared: bool,
 }
 
 /// A code object that a build wrote.
@@ -74,6 +76,7 @@ impl Builder {
             is_literal: false,
             cures_off: Vec::new(),
             is_quiet: false,
+            is_shared: false,
         }
     }
 
@@ -123,6 +126,14 @@ impl Builder {
     /// Prints no warnings about kernels. Each [`Artifact`] still has its own.
     pub fn quiet(mut self) -> Self {
         self.is_quiet = true;
+        self
+    }
+
+    /// Keeps the code objects in the machine's cache, where other projects find them. It is for a library's
+    /// kernels, which seldom change. No build script among their dependencies may read variables, or files
+    /// that it does not declare.
+    pub fn shared(mut self) -> Self {
+        self.is_shared = true;
         self
     }
 
@@ -237,15 +248,27 @@ impl Builder {
         let objects = thread::scope(|scope| {
             let mut links = Vec::new();
             for &arch in archs {
+                let entry =
+                    self.is_shared.then(|| Entry::new(kernels, arch, settings)).transpose()?;
+                if let Some((built, its_inputs)) = entry.as_ref().and_then(Entry::read) {
+                    inputs.merge(its_inputs);
+                    links.push((arch, scope.spawn(|| Ok(built))));
+                    continue;
+                }
                 let lock = files::lock(root)?;
                 let compiled = kernels.compile(arch, root)?;
                 drop(lock);
-                inputs.merge(compiled.inputs);
+                inputs.merge(compiled.inputs.clone());
                 let folder = cached::folder(root, &format!("{name}-{identity}.{arch}"));
                 // LLVM recurses deeply on long functions.
                 let thread = thread::Builder::new().stack_size(256 << 20);
-                let link =
-                    move || cached::code_object(name, &compiled.libraries, arch, settings, &folder);
+                let link = move || {
+                    let built =
+                        cached::code_object(name, &compiled.libraries, arch, settings, &folder)?;
+                    // A cache that cannot be written only costs the next project some time.
+                    _ = entry.map(|entry| entry.write(&built, &compiled.inputs));
+                    Ok(built)
+                };
                 links.push((arch, thread.spawn_scoped(scope, link).at(root)?));
             }
             let (mut built, mut errors) = (Vec::new(), Vec::new());

@@ -70,7 +70,7 @@ pub(crate) struct Compiled {
     pub(crate) inputs: Inputs,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Inputs {
     pub(crate) files: BTreeSet<PathBuf>,
     pub(crate) variables: BTreeSet<String>,

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::package::target_folder;
 use crate::sysroot::Sysroot;
-use crate::{cached, rust_src, seal};
+use crate::{cached, rust_src, seal, shared};
 use std::fs;
 use std::path::{Path, PathBuf};
 use wavesmith_object::Arch;
@@ -18,6 +18,7 @@ pub fn damaged_files(folder: &Path) -> Result<Vec<PathBuf>> {
         folders.push(Sysroot::locate(Toolchain::find()?, arch)?.path);
     }
     let mut sealed_if_new = vec![rust_src::conda_prefix()?];
+    folders.extend(shared::all());
     if let Some(root) = target_folder(folder).map(|target| target.join("wavesmith")) {
         // Cargo's target folder, and the generated workspaces.
         sealed_if_new

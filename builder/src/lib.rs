@@ -32,6 +32,7 @@ mod report;
 mod rerun;
 mod rust_src;
 mod seal;
+mod shared;
 mod sysroot;
 mod workspace;
 

@@ -5,6 +5,7 @@ use crate::{files, packaged, process, rerun};
 use cargo_metadata::{Dependency, DependencyKind, Metadata, MetadataCommand, Package, Target};
 use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{env, fs, process::Command};
 use wavesmith_toolchain::Toolchain;
 
@@ -136,13 +137,20 @@ impl KernelCrate {
     /// this package asks of it. Cargo does not say what else has been asked.
     pub(crate) fn dependency(name: &str, host_folder: &Path, out_dir: &Path) -> Result<Self> {
         let host_manifest = manifest(host_folder)?;
-        let graph = graph_of_this_build(&host_manifest, out_dir)?;
-        let found = package_at(&graph, &host_manifest).and_then(|host| {
+        // One build script may build many crates, and cargo takes a while to answer.
+        static GRAPH: OnceLock<Metadata> = OnceLock::new();
+        let graph = match GRAPH.get() {
+            Some(graph) => graph,
+            None => {
+                graph_of_this_build(&host_manifest, out_dir).map(|it| GRAPH.get_or_init(|| it))?
+            }
+        };
+        let found = package_at(graph, &host_manifest).and_then(|host| {
             let key = |d: &&Dependency| d.rename.as_ref().unwrap_or(&d.name).replace('_', "-");
             let mut declared =
                 host.dependencies.iter().filter(|d| d.kind == DependencyKind::Normal);
             let declared = declared.find(|d| key(d) == name.replace('_', "-"))?;
-            let mut resolved = dependencies(&graph, host).into_iter();
+            let mut resolved = dependencies(graph, host).into_iter();
             Some((host, declared, resolved.find(|package| package.name == declared.name)?))
         });
         let Some((host, declared, package)) = found else {
@@ -158,7 +166,7 @@ impl KernelCrate {
             extern_name: extern_name.map_or(name, String::as_str).replace('-', "_"),
             features,
             default_features: declared.uses_default_features,
-            ..Self::new(&graph, package)?
+            ..Self::new(graph, package)?
         })
     }
 }

@@ -87,3 +87,18 @@ fn the_machines_cache_heals() {
     }
     heals(&kernels, Some(&cache), &[("*/libcore.rlib", flip_a_bit)]);
 }
+
+#[test]
+fn shared_kernels_are_built_again_only_if_they_change() {
+    let kernels = Scratch::with_manifest(KERNEL, "");
+    // Each build is another project's, and says whether it had to link.
+    let build = || {
+        let target = tempfile::tempdir().unwrap();
+        let builder = kernels.builder(Arch::GFX942).target_dir(target.path()).shared();
+        let object = builder.build().unwrap().remove(0).object;
+        (object.kernels()[0].name.clone(), target.path().join("wavesmith/linked").exists())
+    };
+    assert_eq!([build(), build()], [("one".into(), true), ("one".into(), false)]);
+    fs::write(kernels.path().join("src/lib.rs"), KERNEL.replace("fn one", "fn two")).unwrap();
+    assert_eq!([build(), build()], [("two".into(), true), ("two".into(), false)]);
+}
