@@ -2,22 +2,32 @@
 
 use wavesmith_builder::{Builder, Error};
 
-const FAMILIES: &[&str] = &[
-    "arithmetic",
+/// Every other family uses these.
+const BASIC: [&str; 3] = ["arithmetic", "cast", "movement"];
+/// Each is a feature.
+const OPTIONAL: [&str; 10] = [
     "attention",
-    "cast",
     "histogram",
+    "index",
+    "logic",
     "math",
-    "movement",
     "multiply",
+    "random",
     "reduce",
     "scan",
     "sort",
 ];
 
 fn main() -> Result<(), Error> {
-    for family in FAMILIES {
-        Builder::for_dependency(format!("wavesmith-array-{family}")).build()?;
+    let features = std::env::var("CARGO_CFG_FEATURE").unwrap_or_default();
+    let is_on = |name: &str| features.split(',').any(|feature| feature == name);
+    // Programs that name none had them all before these were features.
+    let is_chosen = is_on("basic");
+    let chosen = OPTIONAL.into_iter().filter(|family| !is_chosen || is_on(family));
+    println!("cargo::rustc-check-cfg=cfg(family, values(any()))");
+    for family in BASIC.into_iter().chain(chosen) {
+        println!("cargo::rustc-cfg=family=\"{family}\"");
+        Builder::for_dependency(format!("wavesmith-array-{family}")).shared().build()?;
     }
     Ok(())
 }

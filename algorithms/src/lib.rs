@@ -18,9 +18,12 @@
 
 mod agreed;
 pub mod attention;
+mod choices;
 mod chunk;
 mod divisor;
 pub mod histogram;
+#[doc(hidden)]
+pub mod indexed;
 pub mod launch;
 mod look_back;
 pub mod map;
@@ -28,6 +31,8 @@ pub mod multiply;
 pub mod reduce;
 mod runs;
 pub mod scan;
+#[doc(hidden)]
+pub mod scan_along;
 pub mod select;
 pub mod sort;
 pub mod transpose;

@@ -1,36 +1,36 @@
-//! Arithmetic and comparisons, element by element.
+//! Arithmetic, element by element.
 
-use crate::element::{Kind, by_kind, by_number, by_real};
+use crate::element::{Class, by_number, by_part, by_real};
 use crate::layout::Layout;
 use crate::map::Mapping;
 use crate::operand::sealed::{AnyValue, Value};
 use crate::storage::{Storage, Writable};
-use crate::{Array, Complex, Context, Element, Error, Number, Operand, Real, Result};
-use wavesmith::{Kernels, include_kernels};
+use crate::{
+    Array, Complex, Context, Element, Error, Integer, Number, Operand, Real, Result, family,
+};
 use wavesmith_algorithms::map::MapKernel;
-use wavesmith_array_arithmetic::{Compare, Quotient, Rest, Ring, compare, rest, ring};
-
-static KERNELS: Kernels = include_kernels!("wavesmith-array-arithmetic");
+use wavesmith_array_arithmetic::{Basic, Divide, Division, Quotient, Ring, SIGNED};
 
 #[derive(Clone, Copy)]
 enum Operation {
-    Ring(u32),
-    Rest(u32),
+    Ring(Basic),
+    Divide(Division),
 }
 
 /// An operation, and the verb for it.
 type Named = (Operation, &'static str);
 
-const ADD: Named = (Operation::Ring(ring::ADD), "add");
-const SUBTRACT: Named = (Operation::Ring(ring::SUBTRACT), "subtract");
-const MULTIPLY: Named = (Operation::Ring(ring::MULTIPLY), "multiply");
-const DIVIDE: Named = (Operation::Rest(rest::DIVIDE), "divide");
-const MINIMUM: Named = (Operation::Rest(rest::MINIMUM), "take the minimum of");
-const MAXIMUM: Named = (Operation::Rest(rest::MAXIMUM), "take the maximum of");
-const ABS: Named = (Operation::Rest(rest::ABS), "take the magnitude of");
+const ADD: Named = (Operation::Ring(Basic::Add), "add");
+const SUBTRACT: Named = (Operation::Ring(Basic::Subtract), "subtract");
+const MULTIPLY: Named = (Operation::Ring(Basic::Multiply), "multiply");
+const DIVIDE: Named = (Operation::Divide(Division::Quotient), "divide");
+const REMAINDER: Named = (Operation::Divide(Division::Remainder), "divide");
+const FLOOR_DIVIDE: Named = (Operation::Divide(Division::FloorQuotient), "divide");
+const FLOOR_REMAINDER: Named = (Operation::Divide(Division::FloorRemainder), "divide");
+const POWER: Named = (Operation::Divide(Division::Power), "take powers of");
 
-fn with_sign<T: Element>(operation: u32) -> u32 {
-    if T::KIND.is_signed_integer() { operation | rest::SIGNED } else { operation }
+pub(crate) fn with_sign<T: Element>(operation: u32) -> u32 {
+    if T::KIND.is_signed_integer() { operation | SIGNED } else { operation }
 }
 
 /// Writes `left` combined with `right` to `output`. Without `left`, that is the output itself.
@@ -45,12 +45,13 @@ fn combine<T: Element + Number>(
         (parameters, operation): (u32, &'static str),
         inputs: &mut [&mut dyn AnyValue],
     ) -> Result<()> {
-        let mapping = Mapping::<M> { kernels: &KERNELS, operation, parameters };
+        let mapping = Mapping::<M> { kernels: family::arithmetic()?, operation, parameters };
         // SAFETY: `M` takes and gives numbers of the size of `T`.
         unsafe { mapping.write(output, inputs.len() == 1, inputs) }
     }
 
-    if let (Operation::Rest(rest::DIVIDE), Value::Scalar(divisor)) = (operation, &right)
+    if let (Operation::Divide(division), Value::Scalar(divisor)) = (operation, &right)
+        && division != Division::Power
         && T::KIND.is_integer()
         && *divisor == T::ZERO
     {
@@ -61,13 +62,14 @@ fn combine<T: Element + Number>(
         None => &mut [&mut right],
     };
     match operation {
-        Operation::Ring(code) => by_number!(T, U, run::<Ring<U>, T>(output, (code, verb), inputs)),
-        Operation::Rest(code) if matches!(T::KIND, Kind::C32 | Kind::C64) => by_kind!(
-            T, U = { C32 => f32, C64 => f64 },
-            run::<Quotient<Complex<U>>, T>(output, (code, verb), inputs)
-        ),
-        Operation::Rest(code) => {
-            by_real!(T, U, run::<Rest<U>, T>(output, (with_sign::<T>(code), verb), inputs))
+        Operation::Ring(it) => {
+            by_number!(T, U, run::<Ring<U>, T>(output, (it as u32, verb), inputs))
+        }
+        Operation::Divide(_) if T::KIND.class() == Class::Complex => {
+            by_part!(T, U, run::<Quotient<Complex<U>>, T>(output, (0, verb), inputs))
+        }
+        Operation::Divide(it) => {
+            by_real!(T, U, run::<Divide<U>, T>(output, (with_sign::<T>(it as u32), verb), inputs))
         }
     }
 }
@@ -148,56 +150,33 @@ impl<T: Element + Number, S: Writable<T>> Array<T, S> {
     }
 }
 
-macro_rules! comparisons {
-    ($($(#[$doc:meta])* $method:ident = $operation:ident, swapped = $swapped:literal;)*) => {$(
-        $(#[$doc])*
-        pub fn $method(&self, other: impl Operand<T>) -> Result<Array<bool>> {
-            self.compare(compare::$operation, $swapped, other.value())
-        }
-    )*};
-}
-
+/// A zero among integer divisors is an error, as in [`div`](Self::div).
+///
+/// ```
+/// # use wavesmith_array::{Array, Context};
+/// let a = Array::from_slice(&Context::open()?, [2], &[7, -7])?;
+/// assert_eq!((a.div(3)?.to_vec()?, a.rem(3)?.to_vec()?), (vec![2, -2], vec![1, -1]));
+/// assert_eq!((a.div_floor(3)?.to_vec()?, a.rem_floor(3)?.to_vec()?), (vec![2, -3], vec![1, 2]));
+/// # Ok::<(), wavesmith_array::Error>(())
+/// ```
 impl<T: Element + Real, S: Storage<T>> Array<T, S> {
     binary! {
-        /// The lesser of each pair, or NaN if either is.
-        minimum = MINIMUM;
-        /// The greater of each pair, or NaN if either is.
-        maximum = MAXIMUM;
+        /// `self % other`, which has the sign of `self`.
+        #[doc(alias = "fmod")]
+        rem = REMAINDER;
+        /// The quotient, rounded down.
+        #[doc(alias = "floor_divide")]
+        div_floor = FLOOR_DIVIDE;
+        /// What [`div_floor`](Self::div_floor) leaves, which has the sign of `other`.
+        #[doc(alias("remainder", "mod"))]
+        rem_floor = FLOOR_REMAINDER;
     }
+}
 
-    /// The absolute values. The least signed integer stays itself.
-    pub fn abs(&self) -> Result<Array<T>> {
-        combined(self.context(), ABS, Value::of(self), Value::Scalar(T::ZERO))
-    }
-
-    comparisons! {
-        /// Where `self == other`.
-        equal = EQUAL, swapped = false;
-        /// Where `self != other`, as it is wherever either is NaN.
-        not_equal = NOT_EQUAL, swapped = false;
-        /// Where `self < other`.
-        less = LESS, swapped = false;
-        /// Where `self <= other`.
-        less_equal = LESS_OR_EQUAL, swapped = false;
-        /// Where `self > other`.
-        greater = LESS, swapped = true;
-        /// Where `self >= other`.
-        greater_equal = LESS_OR_EQUAL, swapped = true;
-    }
-
-    fn compare(&self, code: u32, is_swapped: bool, mut other: Value<'_, T>) -> Result<Array<bool>> {
-        let (operation, parameters) = ("compare", with_sign::<T>(code));
-        // The error names the shapes in the caller's order.
-        Layout::common(operation, self.shape(), other.shape())?;
-        let inputs: &mut [&mut dyn AnyValue] = &mut [&mut Value::of(self), &mut other];
-        if is_swapped {
-            inputs.reverse();
-        }
-        by_real!(T, U, {
-            let mapping = Mapping::<Compare<U>> { kernels: &KERNELS, operation, parameters };
-            // SAFETY: it takes two numbers of the size of `T`, and gives a `bool`.
-            unsafe { mapping.create(self.context(), inputs) }
-        })
+impl<T: Integer, S: Storage<T>> Array<T, S> {
+    binary! {
+        /// Each element to a power, wrapping. A negative power is 0, except of 1 and -1.
+        pow = POWER;
     }
 }
 
@@ -226,6 +205,14 @@ macro_rules! operators {
     )*};
 }
 operators!(Add add ADD, Sub sub SUBTRACT, Mul mul MULTIPLY, Div div DIVIDE);
+
+impl<T: Element + Real, S: Storage<T>, O: Operand<T>> std::ops::Rem<O> for &Array<T, S> {
+    type Output = Result<Array<T>>;
+
+    fn rem(self, other: O) -> Result<Array<T>> {
+        Array::rem(self, other)
+    }
+}
 
 impl<T: Element + Number, S: Storage<T>> std::ops::Neg for &Array<T, S> {
     type Output = Result<Array<T>>;

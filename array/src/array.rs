@@ -2,13 +2,16 @@
 
 use crate::layout::Layout;
 use crate::storage::{Exclusive, Owned, Shared, Storage};
-use crate::{Context, Element, Result};
+use crate::{Context, Result, Storable};
 use std::marker::PhantomData;
 
 /// An array of up to [`MAX_DIMENSIONS`](crate::MAX_DIMENSIONS) dimensions in GPU memory.
 ///
 /// `Array<T>` owns its elements. [`View`] and [`ViewMut`] are the same type with another
 /// [`storage`](crate::storage), so every operation works on all three.
+///
+/// An array of any [`Storable`] type can be made, viewed, joined, gathered and passed to kernels.
+/// The other operations need an [`Element`](crate::Element).
 ///
 /// ```
 /// use wavesmith_array::{Array, Context};
@@ -18,7 +21,7 @@ use std::marker::PhantomData;
 /// assert_eq!(a.to_vec()?, [0, 0, 9, 0, 0, 9]);
 /// # Ok::<(), wavesmith_array::Error>(())
 /// ```
-pub struct Array<T: Element, S = Owned<T>> {
+pub struct Array<T: Storable, S = Owned<T>> {
     pub(crate) storage: S,
     pub(crate) layout: Layout,
     context: Context,
@@ -31,7 +34,7 @@ pub type View<'a, T> = Array<T, Shared<'a, T>>;
 /// Elements of an [`Array`] or a buffer, borrowed for writing.
 pub type ViewMut<'a, T> = Array<T, Exclusive<'a, T>>;
 
-impl<T: Element> Array<T> {
+impl<T: Storable> Array<T> {
     /// An array that holds anything, for a kernel to fill.
     pub(crate) fn unwritten(context: &Context, shape: &[usize]) -> Result<Self> {
         let layout = Layout::standard(shape)?;
@@ -39,10 +42,11 @@ impl<T: Element> Array<T> {
     }
 }
 
-impl<T: Element, S: Storage<T>> Array<T, S> {
-    /// `layout` must lie within `storage`, whose elements must be aligned to their size. It must
+impl<T: Storable, S: Storage<T>> Array<T, S> {
+    /// `layout` must lie within `storage`, whose elements must have their `alignment`. It must
     /// be standard for `Owned`, and must not repeat an element for `Exclusive`.
     pub(crate) fn from_parts(context: &Context, storage: S, layout: Layout) -> Self {
+        const { assert!(size_of::<T>() != 0, "an element must have a size") };
         Self { storage, layout, context: context.clone(), element: PhantomData }
     }
 
@@ -83,7 +87,7 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
     }
 }
 
-impl<T: Element> Clone for View<'_, T> {
+impl<T: Storable> Clone for View<'_, T> {
     fn clone(&self) -> Self {
         Self::from_parts(&self.context, self.storage, self.layout)
     }

@@ -1,13 +1,11 @@
 //! Fused attention.
 
-use crate::element::by_kind;
+use crate::element::by_half;
 use crate::storage::Storage;
-use crate::{Array, Element, Error, Result, View, bf16, f16};
-use wavesmith::{Grid, Kernels, include_kernels};
+use crate::{Array, Element, Error, Result, View, family};
+use wavesmith::Grid;
 use wavesmith_algorithms::attention::{Half, Plan, Strides};
 use wavesmith_array_attention::attend;
-
-static KERNELS: Kernels = include_kernels!("wavesmith-array-attention");
 
 /// The most positions of a sequence, and the most queries of one call.
 const MOST: usize = i32::MAX as usize;
@@ -95,9 +93,9 @@ fn attention<T: Element>(inputs: [View<'_, T>; 3], options: Attention) -> Result
         scale,
         padding: 0,
     };
-    let module = context.module(&KERNELS)?;
+    let module = context.module(family::attention()?)?;
     let grid = Grid::workgroups(plan.workgroups(&module));
-    by_kind!(T, U = { F16 => f16, Bf16 => bf16 }, {
+    by_half!(T, U, {
         let (q, k, v, out) = (&q.span(), &k.span(), &v.span(), &mut out.span_mut());
         match head {
             64 => attend::<U, 64, _>(&module, grid, plan, q, k, v, out),

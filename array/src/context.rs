@@ -1,7 +1,7 @@
 //! The stream and the kernels that arrays share.
 
-use crate::element::Kind;
-use crate::{Element, Result};
+use crate::element::takes_any_bytes;
+use crate::{Result, Storable, family};
 use bytemuck::Pod;
 use parking_lot::Mutex;
 use std::{fmt, sync::Arc};
@@ -43,7 +43,7 @@ impl Context {
 
     /// The architectures that the library was built for. `WAVESMITH_ARCH` chooses them.
     pub fn archs() -> Result<Vec<Arch>> {
-        Ok(crate::movement::KERNELS.archs()?)
+        Ok(family::movement()?.archs()?)
     }
 
     /// The stream that its work is queued on.
@@ -85,12 +85,12 @@ impl Context {
     }
 
     /// Like [`Self::scratch`], for an array's elements.
-    pub(crate) fn elements<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
-        Ok(match T::KIND {
+    pub(crate) fn elements<T: Storable>(&self, len: usize) -> Result<Buffer<T>> {
+        Ok(match takes_any_bytes::<T>() {
             // The kernel that should write them may fail.
-            Kind::Bool => self.stream().recycled(len)?,
-            // SAFETY: any bytes are one of the other elements.
-            _ => unsafe { self.stream().uninit(len)? },
+            false => self.stream().recycled(len)?,
+            // SAFETY: any bytes are a `T`.
+            true => unsafe { self.stream().uninit(len)? },
         })
     }
 }
@@ -98,28 +98,5 @@ impl Context {
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Context({})", self.device())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn no_kernel_uses_scratch() {
-        macro_rules! families {
-            ($($name:literal),*) => { [$(wavesmith::include_kernels!($name)),*] };
-        }
-        let families = families! {
-            "wavesmith-array-arithmetic", "wavesmith-array-cast", "wavesmith-array-histogram",
-            "wavesmith-array-math", "wavesmith-array-movement", "wavesmith-array-multiply",
-            "wavesmith-array-reduce", "wavesmith-array-scan", "wavesmith-array-sort",
-            "wavesmith-array-attention"
-        };
-        for family in families {
-            for arch in family.archs().unwrap() {
-                for kernel in family.object_for(arch).unwrap().kernels() {
-                    assert_eq!(kernel.scratch_bytes, 0, "{} on {arch}", kernel.name);
-                }
-            }
-        }
     }
 }

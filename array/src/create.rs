@@ -1,8 +1,9 @@
 //! Making arrays, and turning them into buffers and back.
 
+use crate::element::alignment;
 use crate::layout::Layout;
 use crate::storage::{Exclusive, Owned, Shared};
-use crate::{Array, Context, Element, Error, Result, View, ViewMut};
+use crate::{Array, Context, Error, Refused, Result, Storable, View, ViewMut};
 use wavesmith::{Buffer, Memory, MemoryMut};
 
 /// The layout of `len` elements in row-major order.
@@ -16,11 +17,11 @@ fn layout_of(len: usize, shape: &[usize]) -> Result<Layout> {
 }
 
 /// The layout of all of `memory`, if arrays can use it.
-fn layout_in<T: Element>(memory: &impl Memory<T>, shape: &[usize]) -> Result<Layout> {
-    let (slice, size) = (memory.region().for_reading().0, size_of::<T>());
+fn layout_in<T: Storable>(memory: &impl Memory<T>, shape: &[usize]) -> Result<Layout> {
+    let (slice, size) = (memory.region().for_reading().0, alignment::<T>());
     if slice.len > 0 && !slice.start.addr().is_multiple_of(size) {
         return Err(Error::Invalid(format!(
-            "an array's elements must be aligned to their {size} bytes, and those at {:p} are \
+            "an array's elements must be aligned to {size} bytes, and those at {:p} are \
              not; copy them to a new buffer",
             slice.start
         )));
@@ -28,10 +29,14 @@ fn layout_in<T: Element>(memory: &impl Memory<T>, shape: &[usize]) -> Result<Lay
     layout_of(slice.len, shape)
 }
 
-impl<T: Element> Array<T> {
+impl<T: Storable> Array<T> {
     /// An array of zeros.
     pub fn zeros(context: &Context, shape: impl AsRef<[usize]>) -> Result<Self> {
-        Self::full(context, shape, T::zeroed())
+        if size_of::<T>() == alignment::<T>() {
+            return Self::full(context, shape, T::zeroed());
+        }
+        let layout = Layout::standard(shape.as_ref())?;
+        Ok(Self::from_parts(context, Owned(context.stream().zeros(layout.len())?), layout))
     }
 
     /// An array in which every element is `value`.
@@ -56,14 +61,25 @@ impl<T: Element> Array<T> {
     }
 
     /// Takes over a buffer's elements in row-major order, with no copy. To keep the buffer even if
-    /// the shape is wrong, borrow it with [`View::of_buffer`].
+    /// the shape is wrong, use [`Self::try_from_buffer`].
     pub fn from_buffer(
         context: &Context,
         shape: impl AsRef<[usize]>,
         buffer: Buffer<T>,
     ) -> Result<Self> {
-        let layout = layout_in(&buffer, shape.as_ref())?;
-        Ok(Self::from_parts(context, Owned(buffer), layout))
+        Ok(Self::try_from_buffer(context, shape, buffer)?)
+    }
+
+    /// [`Self::from_buffer`], which gives the buffer back if it fails.
+    pub fn try_from_buffer(
+        context: &Context,
+        shape: impl AsRef<[usize]>,
+        buffer: Buffer<T>,
+    ) -> Result<Self, Refused<Buffer<T>>> {
+        match layout_in(&buffer, shape.as_ref()) {
+            Ok(layout) => Ok(Self::from_parts(context, Owned(buffer), layout)),
+            Err(error) => Err(Refused::new(error, buffer)),
+        }
     }
 
     /// Its elements in row-major order, with no copy.
@@ -75,7 +91,7 @@ impl<T: Element> Array<T> {
     }
 }
 
-impl<'a, T: Element> View<'a, T> {
+impl<'a, T: Storable> View<'a, T> {
     /// Sees any kind of buffer as an array in row-major order.
     pub fn of_buffer(
         context: &Context,
@@ -86,7 +102,7 @@ impl<'a, T: Element> View<'a, T> {
     }
 }
 
-impl<'a, T: Element> ViewMut<'a, T> {
+impl<'a, T: Storable> ViewMut<'a, T> {
     /// [`View::of_buffer`], for writing.
     pub fn of_buffer_mut(
         context: &Context,

@@ -1,6 +1,7 @@
 //! Why an operation failed.
 
 use crate::MAX_DIMENSIONS;
+use std::fmt;
 use wavesmith_array_arithmetic::division_by_zero;
 
 /// The result of every call that can fail.
@@ -67,15 +68,24 @@ pub enum Error {
     /// An argument has a value that cannot be used.
     #[error("{0}")]
     Invalid(String),
+    /// A file cannot be read or written.
+    #[error("{}: {problem}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// Its path.
+        path: std::path::PathBuf,
+        /// What is wrong.
+        problem: String,
+    },
     /// The device refused a call, or a kernel failed.
     #[error(transparent)]
     Device(wavesmith::Error),
 }
 
 /// `unwrap`, and a `main` that returns the error, print it this way.
-impl std::fmt::Debug for Error {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        std::fmt::Display::fmt(self, f)
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 
@@ -98,3 +108,42 @@ impl Error {
         Self::ShapeMismatch { operation, left: left.into(), right: right.into(), rule }
     }
 }
+
+/// An [`Error`], with what the call would have consumed. `?` keeps the error alone.
+pub struct Refused<T>(Box<(Error, T)>);
+
+impl<T> Refused<T> {
+    pub(crate) fn new(error: Error, given: T) -> Self {
+        Self(Box::new((error, given)))
+    }
+
+    /// Why the call failed.
+    pub fn error(&self) -> &Error {
+        &self.0.0
+    }
+
+    /// What the call was given, as it was.
+    pub fn into_inner(self) -> T {
+        self.0.1
+    }
+}
+
+impl<T> From<Refused<T>> for Error {
+    fn from(refused: Refused<T>) -> Self {
+        refused.0.0
+    }
+}
+
+impl<T> fmt::Display for Refused<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self.error(), f)
+    }
+}
+
+impl<T> fmt::Debug for Refused<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl<T> std::error::Error for Refused<T> {}

@@ -1,14 +1,11 @@
 //! Histograms.
 
-use crate::element::by_kind;
+use crate::element::by_itself;
 use crate::storage::Storage;
-use crate::{Array, Element, Error, Real, Result, bf16, f16};
+use crate::{Array, Element, Error, Real, Result, family};
 use std::ops::RangeInclusive;
-use wavesmith::{Kernels, include_kernels};
 use wavesmith_algorithms::histogram::{Bins, MAX_BINS};
 use wavesmith_array_histogram::count_in_bins;
-
-static KERNELS: Kernels = include_kernels!("wavesmith-array-histogram");
 
 /// Fewer elements would not repay a workgroup for clearing and adding up its counters.
 const ELEMENTS_PER_WORKGROUP: usize = 1 << 14;
@@ -36,14 +33,14 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
         if self.is_empty() {
             return Ok(counts);
         }
-        let module = context.module(&KERNELS)?;
+        let module = context.module(family::histogram()?)?;
         let grid = context.resident_grid(self.len(), ELEMENTS_PER_WORKGROUP);
         self.with_contiguous(|x| {
-            Ok(by_kind!(T, U = {
-                I8 => i8, I16 => i16, I32 => i32, I64 => i64,
-                U8 => u8, U16 => u16, U32 => u32, U64 => u64,
-                F16 => f16, Bf16 => bf16, F32 => f32, F64 => f64,
-            }, count_in_bins::<U, _>(&module, grid, plan, &x.span(), &mut counts))?)
+            Ok(by_itself!(
+                T,
+                U,
+                count_in_bins::<U, _>(&module, grid, plan, &x.span(), &mut counts)
+            )?)
         })?;
         Ok(counts)
     }

@@ -1,7 +1,7 @@
 //! Elements on their way to and from the host: vectors, `ndarray` and `Debug`.
 
 use crate::storage::Storage;
-use crate::{Array, Context, Element, Error, Result};
+use crate::{Array, Context, Error, Result, Storable};
 use ndarray::{ArrayD, ArrayRef, Dimension};
 use std::fmt;
 
@@ -9,7 +9,7 @@ use std::fmt;
 const SHOWN: usize = 500;
 
 /// These wait for the work queued so far, and report a kernel that failed.
-impl<T: Element, S: Storage<T>> Array<T, S> {
+impl<T: Storable, S: Storage<T>> Array<T, S> {
     /// The elements in row-major order.
     #[doc(alias = "download")]
     pub fn to_vec(&self) -> Result<Vec<T>> {
@@ -60,7 +60,7 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
     }
 }
 
-impl<T: Element> Array<T> {
+impl<T: Storable> Array<T> {
     /// A copy of an `ndarray` array or view. It waits for the work queued so far.
     pub fn from_ndarray(context: &Context, array: &ArrayRef<T, impl Dimension>) -> Result<Self> {
         let standard = array.as_standard_layout();
@@ -78,7 +78,7 @@ impl<T: fmt::Debug> fmt::Display for Shown<T> {
 }
 
 /// Downloads what it shows. As in `ndarray`, `{:#?}` leaves nothing out.
-impl<T: Element, S: Storage<T>> fmt::Debug for Array<T, S> {
+impl<T: Storable + fmt::Debug, S: Storage<T>> fmt::Debug for Array<T, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match if f.alternate() { self.to_ndarray() } else { self.ends() } {
             Ok(elements) => fmt::Display::fmt(&elements.mapv(Shown), f)?,

@@ -191,6 +191,44 @@ impl Layout {
         Ok(permuted)
     }
 
+    pub(crate) fn move_axis(self, axis: usize, to: usize) -> Result<Self> {
+        self.len_of(axis).and(self.len_of(to))?;
+        let mut order = Vec::from_iter((0..self.ndim).filter(|&other| other != axis));
+        order.insert(to, axis);
+        self.permute(&order)
+    }
+
+    /// The rows and columns of each of its matrices.
+    pub(crate) fn matrices(&self) -> Result<[usize; 2]> {
+        self.shape().last_chunk().copied().ok_or_else(|| {
+            let shape = self.shape();
+            Error::Invalid(format!(
+                "an array of shape {shape:?} holds no matrix; that takes two axes"
+            ))
+        })
+    }
+
+    pub(crate) fn diagonal(mut self) -> Result<Self> {
+        let [rows, columns] = self.matrices()?;
+        self.ndim -= 1;
+        self.shape[self.ndim - 1] = rows.min(columns);
+        self.strides[self.ndim - 1] += self.strides[self.ndim];
+        Ok(self)
+    }
+
+    /// Its shape, with the lengths `lens` in place of an axis.
+    pub(crate) fn shape_with(&self, axis: usize, lens: &[usize]) -> Result<Vec<usize>> {
+        self.len_of(axis)?;
+        Ok([&self.shape()[..axis], lens, &self.shape()[axis + 1..]].concat())
+    }
+
+    /// One part of each element, in memory that counts `parts` for each and starts at [`Self::span`].
+    pub(crate) fn part(self, part: usize, parts: usize) -> Self {
+        let origin = self.origin.wrapping_sub(self.span().start).wrapping_mul(parts);
+        let strides = self.strides.map(|stride| stride.wrapping_mul(parts as isize));
+        Self { origin: origin.wrapping_add(part), strides, ..self }
+    }
+
     /// The same elements, repeated to fill `shape`.
     pub(crate) fn broadcast(self, operation: &'static str, shape: &[usize]) -> Result<Self> {
         let mut wider = Self { strides: [0; _], origin: self.origin, ..Self::standard(shape)? };

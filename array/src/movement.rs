@@ -1,16 +1,14 @@
 //! Copying and filling, with any strides.
 
-use crate::element::by_size;
+use crate::element::{alignment, by_size};
 use crate::storage::{Storage, Writable};
-use crate::{Array, Element, Result};
-use wavesmith::{Kernels, include_kernels};
+use crate::{Array, Context, Result, Storable, family};
+use wavesmith_algorithms::indexed::Transfer;
 use wavesmith_algorithms::launch::Operand;
 use wavesmith_algorithms::{map, transpose};
-use wavesmith_array_movement::{Identity, TRANSPOSES};
+use wavesmith_array_movement::{Identity, TRANSFERS, TRANSPOSES};
 
-pub(crate) static KERNELS: Kernels = include_kernels!("wavesmith-array-movement");
-
-impl<T: Element, S: Storage<T>> Array<T, S> {
+impl<T: Storable, S: Storage<T>> Array<T, S> {
     /// A contiguous copy.
     #[doc(alias("copy", "clone", "contiguous"))]
     pub fn to_owned(&self) -> Result<Array<T>> {
@@ -28,15 +26,18 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
     }
 }
 
-impl<T: Element, S: Writable<T>> Array<T, S> {
+impl<T: Storable, S: Writable<T>> Array<T, S> {
     /// Overwrites it with another array, which is broadcast to its shape.
     #[doc(alias = "copy_from")]
     pub fn assign(&mut self, from: &Array<T, impl Storage<T>>) -> Result<()> {
         self.overwrite(from.operand("assign between", self.shape())?)
     }
 
-    /// Sets every element to `value`.
+    /// Sets every element to `value`. Unless that has 1, 2, 4, 8 or 16 bytes, it is uploaded, which waits.
     pub fn fill(&mut self, value: T) -> Result<()> {
+        if size_of::<T>() != alignment::<T>() {
+            return self.assign(&Array::from_slice(self.context(), [], &[value])?);
+        }
         self.overwrite(Operand::constant(value))
     }
 
@@ -49,8 +50,16 @@ impl<T: Element, S: Writable<T>> Array<T, S> {
 
     /// `from` holds `T`s in this array's shape.
     fn overwrite(&mut self, from: Operand<'_>) -> Result<()> {
-        let (module, layout) = (self.context().module(&KERNELS)?, self.layout);
+        let (context, layout) = (self.context().clone(), self.layout);
         let (shape, to) = (layout.shape(), self.operand_mut());
+        if size_of::<T>() != alignment::<T>() {
+            if layout.len() == 0 {
+                return Ok(());
+            }
+            // SAFETY: both hold `T`s, and `to` is borrowed exclusively.
+            return unsafe { context.transfer(&Transfer::new(shape, (from, 0), (to, 0), None)) };
+        }
+        let module = context.module(family::movement()?)?;
         // SAFETY: both hold elements of the kernel's size, and `to` is borrowed exclusively.
         Ok(unsafe {
             match transpose::Plan::new(shape, from, to) {
@@ -62,5 +71,17 @@ impl<T: Element, S: Writable<T>> Array<T, S> {
                 }
             }
         }?)
+    }
+}
+
+impl Context {
+    /// Copies in the widest words that it can.
+    ///
+    /// # Safety
+    /// Its operands are as [`Transfer::launch`] requires.
+    pub(crate) unsafe fn transfer(&self, transfer: &Transfer<'_>) -> Result<()> {
+        let (module, word) = (self.module(family::movement()?)?, transfer.widest_word);
+        // SAFETY: the caller's contract.
+        Ok(unsafe { transfer.launch(&module, TRANSFERS[word.ilog2() as usize], Some(word)) }?)
     }
 }

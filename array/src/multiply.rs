@@ -1,17 +1,15 @@
 //! Matrix multiply.
 
-use crate::element::by_kind;
+use crate::element::by_factor;
 use crate::layout::Layout;
 use crate::memory::whole_operand;
 use crate::operand::sealed::AnyValue;
 use crate::storage::Storage;
-use crate::{Array, Context, Element, Error, Operands, Real, Result, View, bf16, f16};
-use wavesmith::{Kernels, Module, include_kernels};
+use crate::{Array, Context, Element, Error, Operands, Real, Result, View, bf16, f16, family};
+use wavesmith::{Kernels, Module};
 use wavesmith_algorithms::multiply::{MatmulKernel, Multiplication, Sum};
 use wavesmith_array_multiply::Plain;
 use wavesmith_device::tile::TileElement;
-
-static KERNELS: Kernels = include_kernels!("wavesmith-array-multiply");
 
 const OPERATION: &str = "multiply";
 
@@ -101,11 +99,8 @@ unsafe fn plain<T: Element + Real, Out: Element>(
     rounding: Option<()>,
 ) -> Result<Array<Out>> {
     let context = left.context().clone();
-    let module = context.module(&KERNELS)?;
-    by_kind!(T, U = {
-        I8 | U8 => i8, I16 | U16 => i16, I32 | U32 => i32, I64 | U64 => i64,
-        F16 => f16, Bf16 => bf16, F32 => f32, F64 => f64,
-    }, {
+    let module = context.module(family::multiply()?)?;
+    by_factor!(T, U, {
         // SAFETY: the factors have the size of `U`; the rest is the caller's contract.
         unsafe { multiply::<Plain<U>, _, _>(&context, &module, [left, right], &mut [], rounding) }
     })

@@ -2,36 +2,38 @@
 
 use crate::layout::Layout;
 use crate::storage::Storage;
-use crate::{Array, Context, Element, Result, View};
+use crate::{Array, Context, Element, Result, Storable, View};
 use sealed::{AnyValue, Value};
 use wavesmith_algorithms::launch;
 
 /// Below this many elements, a launch costs more than reading across the rows does.
-const WORTH_TRANSPOSING: usize = 1 << 16;
+const WORTH_TRANSPOSING: usize = 1 << 20;
+/// With shorter rows, neighbours in a column are read while their line of memory is still near.
+const SHORTEST_ROW: usize = 8;
 
 /// What can stand beside an array in an operation: a `T`, an `&Array<T>`, or a view.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a `{T}` nor an array of them",
     note = "pass an array by reference, and convert other element types with `cast`"
 )]
-pub trait Operand<T: Element> {
+pub trait Operand<T: Storable> {
     #[doc(hidden)]
     fn value(&self) -> Value<'_, T>;
 }
 
-impl<T: Element> Operand<T> for T {
+impl<T: Storable> Operand<T> for T {
     fn value(&self) -> Value<'_, T> {
         Value::Scalar(*self)
     }
 }
 
-impl<T: Element, S: Storage<T>> Operand<T> for &Array<T, S> {
+impl<T: Storable, S: Storage<T>> Operand<T> for &Array<T, S> {
     fn value(&self) -> Value<'_, T> {
         Value::of(self)
     }
 }
 
-impl<T: Element> Operand<T> for View<'_, T> {
+impl<T: Storable> Operand<T> for View<'_, T> {
     fn value(&self) -> Value<'_, T> {
         Value::of(self)
     }
@@ -45,10 +47,10 @@ pub trait Operands<I>: sealed::Tuple<I> {}
 impl<I, O: sealed::Tuple<I>> Operands<I> for O {}
 
 pub(crate) mod sealed {
-    use crate::{Array, Context, Element, Result, View};
+    use crate::{Array, Context, Result, Storable, View};
     use wavesmith_algorithms::launch;
 
-    pub enum Value<'a, T: Element> {
+    pub enum Value<'a, T: Storable> {
         Scalar(T),
         Borrowed(View<'a, T>),
         Copied(Array<T>),
@@ -70,13 +72,25 @@ pub(crate) mod sealed {
     }
 }
 
-impl<'a, T: Element> Value<'a, T> {
+impl<'a, T: Storable> Value<'a, T> {
     pub(crate) fn of(array: &'a Array<T, impl Storage<T>>) -> Self {
         Self::Borrowed(array.view())
     }
+
+    /// It in memory.
+    pub(crate) fn stored(&mut self, context: &Context) -> Result<View<'_, T>> {
+        match self {
+            Self::Scalar(scalar) => {
+                *self = Self::Copied(Array::full(context, [], *scalar)?);
+                self.stored(context)
+            }
+            Self::Borrowed(view) => Ok(view.view()),
+            Self::Copied(array) => Ok(array.view()),
+        }
+    }
 }
 
-impl<T: Element> AnyValue for Value<'_, T> {
+impl<T: Storable> AnyValue for Value<'_, T> {
     fn shape(&self) -> &[usize] {
         match self {
             Self::Scalar(_) => &[],
@@ -86,15 +100,13 @@ impl<T: Element> AnyValue for Value<'_, T> {
     }
 
     fn store(&mut self, context: &Context) -> Result<()> {
-        if let Self::Scalar(scalar) = *self {
-            *self = Self::Copied(Array::full(context, [], scalar)?);
-        }
-        Ok(())
+        self.stored(context).map(drop)
     }
 
     fn straighten(&mut self) -> Result<()> {
         if let Self::Borrowed(view) = self
-            && let ([outer @ .., last], Some(2..)) = (view.strides(), view.shape().last())
+            && let ([outer @ .., last], Some(SHORTEST_ROW..)) =
+                (view.strides(), view.shape().last())
             && last.unsigned_abs() > 1
             && outer.contains(&1)
             && view.len() >= WORTH_TRANSPOSING

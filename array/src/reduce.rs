@@ -6,19 +6,20 @@ use crate::memory::whole_operand;
 use crate::operand::common_layout;
 use crate::operand::sealed::{AnyValue, Value};
 use crate::storage::Storage;
-use crate::{Array, Context, Element, Error, MAX_DIMENSIONS, Number, Operands, Real, Result};
+use crate::{
+    Array, Axes, Context, Element, Error, MAX_DIMENSIONS, Number, Operands, Real, Result, View,
+    family,
+};
 use std::cmp::Reverse;
-use wavesmith::{Kernels, include_kernels};
+use wavesmith::Kernels;
 use wavesmith_algorithms::launch::Operand;
 use wavesmith_algorithms::reduce::{Ending, Keep, ReduceKernel, Reduction};
 use wavesmith_array_reduce::{Extreme, Goal, Narrow, Report, Total};
 
-static KERNELS: Kernels = include_kernels!("wavesmith-array-reduce");
-
 const OPERATION: &str = "reduce over";
 
 /// One run of the kernels of `R`, but for their operands.
-struct Reducing<'a, R: ReduceKernel<E>, E> {
+pub(crate) struct Reducing<'a, R: ReduceKernel<E>, E> {
     context: &'a Context,
     kernels: &'static Kernels,
     parameters: R::Parameters,
@@ -28,7 +29,11 @@ struct Reducing<'a, R: ReduceKernel<E>, E> {
 }
 
 impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reducing<'a, R, E> {
-    fn new(context: &'a Context, kernels: &'static Kernels, parameters: R::Parameters) -> Self {
+    pub(crate) fn new(
+        context: &'a Context,
+        kernels: &'static Kernels,
+        parameters: R::Parameters,
+    ) -> Self {
         Self { context, kernels, parameters, is_indexed: false, ending: Default::default() }
     }
 
@@ -62,7 +67,7 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reducing<'a, R, E> {
     ///
     /// # Safety
     /// There is a value for each of `R::Inputs`, valid as that type, and `E` stores valid `T`s.
-    unsafe fn create<T: Element>(
+    pub(crate) unsafe fn create<T: Element>(
         &self,
         values: &mut [&mut dyn AnyValue],
         axis: Option<usize>,
@@ -182,7 +187,7 @@ impl<T: Element + Number, S: Storage<T>> Array<T, S> {
     /// elements, as an array with no axes.
     pub fn sum_axis(&self, axis: impl Into<Option<usize>>) -> Result<Array<T>> {
         by_number!(T, U, {
-            let reducing = Reducing::<Total<U>, Narrow>::new(self.context(), &KERNELS, ());
+            let reducing = Reducing::<Total<U>, Narrow>::new(self.context(), family::reduce()?, ());
             // SAFETY: it takes and stores numbers of the size of `T`.
             unsafe { reducing.create(&mut [&mut Value::of(self)], axis.into()) }
         })
@@ -227,6 +232,26 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
         unsafe { self.extreme(axis.into(), Side::Greatest, false) }
     }
 
+    /// The least elements along any axes.
+    pub fn min_axes(&self, axes: impl Axes) -> Result<Array<T>> {
+        self.extremes(axes, Side::Least)
+    }
+
+    /// The greatest elements along any axes.
+    pub fn max_axes(&self, axes: impl Axes) -> Result<Array<T>> {
+        self.extremes(axes, Side::Greatest)
+    }
+
+    fn extremes(&self, axes: impl Axes, side: Side) -> Result<Array<T>> {
+        let grouped = self.grouped(axes)?;
+        if grouped.count() == 0 {
+            return Err(side.of_nothing(self.shape()));
+        }
+        // SAFETY: it stores elements.
+        let along = |view: &View<'_, T>, axis| unsafe { view.extreme(Some(axis), side, false) };
+        grouped.reduce(along, along)
+    }
+
     /// The indices of the least elements along an axis.
     pub fn argmin_axis(&self, axis: impl Into<Option<usize>>) -> Result<Array<u64>> {
         // SAFETY: it stores indices.
@@ -248,8 +273,7 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
         wants_index: bool,
     ) -> Result<Array<Out>> {
         if axis.map_or(Ok(self.len()), |axis| self.layout.len_of(axis))? == 0 {
-            let operation = if side == Side::Greatest { "maximum" } else { "minimum" };
-            return Err(Error::Empty { operation, shape: self.shape().into() });
+            return Err(side.of_nothing(self.shape()));
         }
         let goal = Goal {
             is_greatest: (side == Side::Greatest).into(),
@@ -257,7 +281,8 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
             wants_index: wants_index.into(),
         };
         by_real!(T, U, {
-            let mut reducing = Reducing::<Extreme<U>, Report>::new(self.context(), &KERNELS, goal);
+            let mut reducing =
+                Reducing::<Extreme<U>, Report>::new(self.context(), family::reduce()?, goal);
             // Two zeros of different signs tie, so a float's value depends on the index too.
             reducing.is_indexed = wants_index || !T::KIND.is_integer();
             // SAFETY: it takes numbers of the size of `T`; the rest is the caller's contract.
@@ -270,4 +295,11 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
 enum Side {
     Least,
     Greatest,
+}
+
+impl Side {
+    fn of_nothing(self, shape: &[usize]) -> Error {
+        let operation = if self == Self::Greatest { "maximum" } else { "minimum" };
+        Error::Empty { operation, shape: shape.into() }
+    }
 }

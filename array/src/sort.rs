@@ -1,29 +1,15 @@
 //! Stable sorts.
 
-use crate::element::{by_kind, by_size};
+use crate::element::{by_bits, by_size};
 use crate::storage::Storage;
-use crate::{Array, Context, Element, Error, Number, Real, Result, View};
-use wavesmith::{Grid, Kernels, Module, include_kernels};
+use crate::{Array, Context, Element, Error, Number, Real, Result, View, family};
+use wavesmith::{Grid, Module};
 use wavesmith_algorithms::Tiling;
 use wavesmith_algorithms::sort::{KeyOrder, Pass, state_len, tile_len};
 use wavesmith_array_sort::{count_digits, find_starts, scatter_keys, scatter_pairs};
 
-static KERNELS: Kernels = include_kernels!("wavesmith-array-sort");
-
 /// Fewer keys would not repay a workgroup of `count_digits` for clearing its counters.
 const KEYS_PER_COUNTING_WORKGROUP: usize = 1 << 14;
-
-/// Evaluates `$body` with `$alias` as the unsigned integer that carries keys of `$key`.
-macro_rules! by_key {
-    ($key:ty, $alias:ident, $body:expr) => {
-        by_kind!($key, $alias = {
-            I8 | U8 => u8,
-            I16 | U16 | F16 | Bf16 => u16,
-            I32 | U32 | F32 => u32,
-            I64 | U64 | F64 => u64,
-        }, $body)
-    };
-}
 
 /// Sorts take an array with one axis into ascending order, and equal keys keep their order. As in
 /// NumPy, the two zeros are equal and NaN comes last.
@@ -44,7 +30,7 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
         self.require_one_axis()?;
         self.with_contiguous(|keys| {
             let mut sorted = Relay::new(self.context(), &keys, size_of::<T>())?;
-            by_key!(T, K, {
+            by_bits!(T, K, {
                 passes(&keys, tile_len::<K, ()>, |module, grid, pass, state| {
                     let (from, to) = sorted.step(pass);
                     scatter_keys::<K, _>(
@@ -86,7 +72,7 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
             [_] => Ok(()),
             shape => Err(Error::Invalid(format!(
                 "only an array with one axis can be sorted, and this has shape {shape:?}; \
-                 take a row, or reshape it to [{}]",
+                 use `sorted_axis`, or reshape it to [{}]",
                 self.len()
             ))),
         }
@@ -100,7 +86,7 @@ fn sort_pairs<T: Element + Real, V: Element + Number>(
     let context = keys.context();
     let mut sorted = Relay::new(context, &keys, size_of::<T>())?;
     let mut moved = Relay::new(context, &values, size_of::<T>())?;
-    by_key!(T, K, {
+    by_bits!(T, K, {
         passes(&keys, tile_len::<K, V>, |module, grid, pass, state| {
             let ((keys, new_keys), (values, new_values)) = (sorted.step(pass), moved.step(pass));
             let (keys, new_keys) = (&keys.span(), &mut new_keys.span_mut());
@@ -125,11 +111,11 @@ fn passes<T: Element + Real>(
         return Ok(());
     }
     let (context, order) = (keys.context(), KeyOrder::of::<T>());
-    let module = context.module(&KERNELS)?;
+    let module = context.module(family::sort()?)?;
     let tiles = keys.len().div_ceil(tile_len(Tiling::of_module(&module)));
-    let mut state = context.state(by_key!(T, K, state_len::<K>(tiles)), 0)?;
+    let mut state = context.state(by_bits!(T, K, state_len::<K>(tiles)), 0)?;
     let grid = context.resident_grid(keys.len(), KEYS_PER_COUNTING_WORKGROUP);
-    by_key!(T, K, count_digits::<K, _>(&module, grid, order, &keys.span(), &mut state))?;
+    by_bits!(T, K, count_digits::<K, _>(&module, grid, order, &keys.span(), &mut state))?;
     find_starts(&module, Grid::workgroups(size_of::<T>()), &mut state)?;
     for byte in 0..size_of::<T>() as u64 {
         scatter(&module, Grid::workgroups(tiles), Pass { order, byte }, &mut state)?;

@@ -3,11 +3,11 @@
 //! A function takes any array as `&Array<T, impl Storage<T>>`, and any that it can write as
 //! `&mut Array<T, impl Writable<T>>`.
 
-use crate::Element;
+use crate::Storable;
 use wavesmith::{Buffer, Memory, MemoryMut};
 
 /// Any of the types in this module.
-pub trait Storage<T: Element>: sealed::Holds<T> {
+pub trait Storage<T: Storable>: sealed::Holds<T> {
     /// The storage of a view that borrows this for `'a`. A view of a [`View`](crate::View) borrows
     /// what that borrows, so calls can be chained.
     type Lent<'a>: Storage<T>
@@ -23,10 +23,10 @@ pub trait Storage<T: Element>: sealed::Holds<T> {
     message = "this view is borrowed for reading only",
     note = "take one that can be written with `view_mut`, or copy it with `to_owned`"
 )]
-pub trait Writable<T: Element>: Storage<T> + sealed::HoldsExclusively<T> {}
+pub trait Writable<T: Storable>: Storage<T> + sealed::HoldsExclusively<T> {}
 
 /// The array owns its elements, which are contiguous in row-major order.
-pub struct Owned<T: Element>(pub(crate) Buffer<T>);
+pub struct Owned<T: Storable>(pub(crate) Buffer<T>);
 
 /// The array borrows elements for reading.
 #[derive(Clone, Copy)]
@@ -49,19 +49,19 @@ pub(crate) mod sealed {
 
 macro_rules! writable {
     ($($storage:ty $(where $deref:tt)?),*) => {$(
-        impl<T: Element> sealed::Holds<T> for $storage {
+        impl<T: Storable> sealed::Holds<T> for $storage {
             fn memory(&self) -> &(dyn Memory<T> + Sync) {
                 &$($deref)? self.0
             }
         }
 
-        impl<T: Element> sealed::HoldsExclusively<T> for $storage {
+        impl<T: Storable> sealed::HoldsExclusively<T> for $storage {
             fn memory_mut(&mut self) -> &mut (dyn MemoryMut<T> + Send + Sync) {
                 &mut $($deref)? self.0
             }
         }
 
-        impl<T: Element> Storage<T> for $storage {
+        impl<T: Storable> Storage<T> for $storage {
             type Lent<'a> = Shared<'a, T> where Self: 'a;
 
             fn lend(&self) -> Shared<'_, T> {
@@ -69,18 +69,18 @@ macro_rules! writable {
             }
         }
 
-        impl<T: Element> Writable<T> for $storage {}
+        impl<T: Storable> Writable<T> for $storage {}
     )*};
 }
 writable!(Owned<T>, Exclusive<'_, T> where *);
 
-impl<T: Element> sealed::Holds<T> for Shared<'_, T> {
+impl<T: Storable> sealed::Holds<T> for Shared<'_, T> {
     fn memory(&self) -> &(dyn Memory<T> + Sync) {
         self.0
     }
 }
 
-impl<T: Element> Storage<T> for Shared<'_, T> {
+impl<T: Storable> Storage<T> for Shared<'_, T> {
     type Lent<'a>
         = Self
     where

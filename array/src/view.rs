@@ -2,7 +2,7 @@
 
 use crate::layout::Layout;
 use crate::storage::{Exclusive, Shared, Storage, Writable};
-use crate::{Array, Element, Result, View, ViewMut};
+use crate::{Array, Refused, Result, Storable, View, ViewMut};
 use std::ops::RangeBounds;
 
 /// Views for reading. They cost no copy, and can be chained.
@@ -14,8 +14,8 @@ use std::ops::RangeBounds;
 /// assert_eq!(corner.to_vec()?, [5, 2, 6, 3]);
 /// # Ok::<(), wavesmith_array::Error>(())
 /// ```
-impl<T: Element, S: Storage<T>> Array<T, S> {
-    fn lend(&self, layout: Layout) -> Array<T, S::Lent<'_>> {
+impl<T: Storable, S: Storage<T>> Array<T, S> {
+    pub(crate) fn lend(&self, layout: Layout) -> Array<T, S::Lent<'_>> {
         Array::from_parts(self.context(), self.storage.lend(), layout)
     }
 
@@ -34,6 +34,17 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
     #[doc(alias = "permuted_axes")]
     pub fn permute(&self, axes: impl AsRef<[usize]>) -> Result<Array<T, S::Lent<'_>>> {
         Ok(self.lend(self.layout.permute(axes.as_ref())?))
+    }
+
+    /// The array with one axis moved, so that it gets the number `to`.
+    #[doc(alias("moveaxis", "matrix_transpose"))]
+    pub fn move_axis(&self, axis: usize, to: usize) -> Result<Array<T, S::Lent<'_>>> {
+        Ok(self.lend(self.layout.move_axis(axis, to)?))
+    }
+
+    /// The elements whose last two indices are equal, along one last axis.
+    pub fn diagonal(&self) -> Result<Array<T, S::Lent<'_>>> {
+        Ok(self.lend(self.layout.diagonal()?))
     }
 
     /// The same elements in row-major order, in another shape. It is an error if that would take
@@ -90,7 +101,7 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
     }
 }
 
-impl<T: Element, S: Writable<T>> Array<T, S> {
+impl<T: Storable, S: Writable<T>> Array<T, S> {
     /// The whole array, for writing. Narrow it with the `into_` methods of [`ViewMut`].
     pub fn view_mut(&mut self) -> ViewMut<'_, T> {
         let (context, layout) = (self.context().clone(), self.layout);
@@ -117,7 +128,7 @@ impl<T: Element, S: Writable<T>> Array<T, S> {
     }
 }
 
-impl<T: Element, S: Storage<T>> Array<T, S> {
+impl<T: Storable, S: Storage<T>> Array<T, S> {
     fn relaid(mut self, change: impl FnOnce(Layout) -> Result<Layout>) -> Result<Self> {
         self.layout = change(self.layout)?;
         Ok(self)
@@ -125,14 +136,28 @@ impl<T: Element, S: Storage<T>> Array<T, S> {
 
     /// [`reshape`](Self::reshape), keeping the storage: an owned array stays owned.
     pub fn into_shape(self, shape: impl AsRef<[usize]>) -> Result<Self> {
-        self.relaid(|layout| layout.reshape(shape.as_ref()))
+        Ok(self.try_into_shape(shape)?)
+    }
+
+    /// [`into_shape`](Self::into_shape), which gives the array back if it fails.
+    pub fn try_into_shape(mut self, shape: impl AsRef<[usize]>) -> Result<Self, Refused<Self>> {
+        match self.layout.reshape(shape.as_ref()) {
+            Ok(layout) => self.layout = layout,
+            Err(error) => return Err(Refused::new(error, self)),
+        }
+        Ok(self)
     }
 }
 
-impl<T: Element> ViewMut<'_, T> {
+impl<T: Storable> ViewMut<'_, T> {
     /// [`permute`](Self::permute), for writing.
     pub fn into_permute(self, axes: impl AsRef<[usize]>) -> Result<Self> {
         self.relaid(|layout| layout.permute(axes.as_ref()))
+    }
+
+    /// [`diagonal`](Self::diagonal), for writing.
+    pub fn into_diagonal(self) -> Result<Self> {
+        self.relaid(Layout::diagonal)
     }
 
     /// [`slice`](Self::slice), for writing.

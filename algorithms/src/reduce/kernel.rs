@@ -29,15 +29,22 @@ pub unsafe fn run<R: Reduce, E: Ending<R>, const PASS: usize>(
     let (pass, parameters) = (&order.plan, order.parameters);
     let share = pass.share(order.workgroup() * WORKGROUP + work_item::rank());
     let len = if share.is_live { pass.reduced.len } else { 0 };
+    // SAFETY: each team has its own places in the output, which holds what the pass says.
+    let store = |state: R::State, place: usize| unsafe {
+        match const { PASS == 2 } || const { !E::KEEPS_STATE } && pass.finishes != 0 {
+            true => E::store(state, output, place, parameters),
+            false => output.cast::<R::State>().add(place).write(state),
+        }
+    };
     let mut state = R::identity();
     if const { PASS == 1 } {
         let reader = Reader::<R> { inputs, parameters, pass, share: &share };
         // SAFETY: the caller's promise.
         let own = unsafe {
             match const { ReduceChunks.of(R::Inputs::LARGEST) } {
-                2 => reader.first_pass::<2>(len, output.cast()),
-                4 => reader.first_pass::<4>(len, output.cast()),
-                _ => reader.first_pass::<8>(len, output.cast()),
+                2 => reader.first_pass::<2>(len, store),
+                4 => reader.first_pass::<4>(len, store),
+                _ => reader.first_pass::<8>(len, store),
             }
         };
         match own {
@@ -62,13 +69,7 @@ pub unsafe fn run<R: Reduce, E: Ending<R>, const PASS: usize>(
         }
     }
     if share.is_live && work_item::rank().trailing_zeros() >= pass.team_bits {
-        // SAFETY: each team has one place in the output, which its first member writes.
-        unsafe {
-            match const { PASS == 1 } {
-                true => output.cast::<R::State>().add(share.team).write(state),
-                false => E::store(state, output, share.team, parameters),
-            }
-        }
+        store(state, share.team);
     }
 }
 
@@ -133,7 +134,7 @@ impl<R: Reduce> Reader<'_, R> {
     unsafe fn first_pass<const CHUNKS: usize>(
         &self,
         len: usize,
-        output: *mut R::State,
+        store: impl Fn(R::State, usize),
     ) -> Option<R::State> {
         let Self { pass, share, parameters, .. } = *self;
         let width = const { width::<R>() };
@@ -181,10 +182,7 @@ impl<R: Reduce> Reader<'_, R> {
         );
         if !is_along {
             if share.is_live {
-                // SAFETY: these results are this work-item's alone.
-                each_place(width, |place| unsafe {
-                    output.add(share.team * width + place).write(states[place]);
-                });
+                each_place(width, |place| store(states[place], share.team * width + place));
             }
             return None;
         }

@@ -100,7 +100,7 @@ macro_rules! reduce_kernels {
                     ) = $crate::reduce::run::<__Reduce, $ending, PASS>,
                     from <__Reduce as $crate::reduce::Reduce>::Inputs
                         => <__Reduce as $crate::reduce::Reduce>::State,
-                    with [$crate::reduce::own_width::<__Reduce>()]
+                    with [$crate::reduce::own_width::<__Reduce>(), $crate::reduce::FINISHES]
                 }
 
                 // SAFETY: they are the kernels just declared.

@@ -49,7 +49,7 @@ pub trait Reduce {
 
 /// What becomes of the final states of `R`.
 pub trait Ending<R: Reduce> {
-    /// Whether they are stored as they are, which often saves the second pass.
+    /// Whether they are stored as they are.
     const KEEPS_STATE: bool;
 
     /// Stores the result with this number.
@@ -94,3 +94,7 @@ const fn width<R: Reduce>() -> usize {
 pub const fn own_width<R: Reduce>() -> Size {
     ("reduce.width", width::<R>())
 }
+
+/// Says that a first pass can apply the [`Ending`], which those of the first release cannot.
+#[doc(hidden)]
+pub const FINISHES: Size = ("reduce.finishes", 1);

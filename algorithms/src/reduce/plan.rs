@@ -1,6 +1,6 @@
 //! How the host divides a reduction among work-items.
 
-use super::{Ending, ReduceKernel, own_width};
+use super::{Ending, FINISHES, ReduceKernel, own_width};
 use crate::MAX_INPUTS;
 use crate::agreed::{self, Size};
 use crate::divisor::Divisor;
@@ -29,7 +29,7 @@ const COLUMN_PARTS: usize = 1 << 15;
 
 /// Which neighbours make a chunk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
+#[repr(u16)]
 pub(super) enum Chunks {
     /// None: elements are read one at a time.
     Single,
@@ -45,6 +45,8 @@ pub(super) enum Chunks {
 #[repr(C)]
 pub struct Pass {
     pub(super) chunks: Chunks,
+    /// 1 if a first pass stores the results itself. Kernels without [`FINISHES`] read it as part of `chunks`.
+    pub(super) finishes: u16,
     /// A team has two to this power of work-items.
     pub(super) team_bits: u32,
     teams: usize,
@@ -76,6 +78,7 @@ impl Pass {
     ) -> Self {
         Self {
             chunks,
+            finishes: 0,
             team_bits: team.ilog2(),
             teams: inner.len * parts * outer.volume(),
             reduced,
@@ -153,7 +156,7 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
         inputs: &'a [Operand<'a>],
         index_strides: &[isize],
     ) -> Self {
-        Self::with_sizes(Self::OWN_SIZES, shape, axis, inputs, index_strides)
+        Self::with_sizes((Self::OWN_SIZES, false), shape, axis, inputs, index_strides)
     }
 
     /// Like [`Self::new`], with the sizes that the kernels in `module` were built with.
@@ -165,11 +168,12 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
         index_strides: &[isize],
     ) -> Self {
         let sizes = Self::OWN_SIZES.map(|size| agreed::of_kernel(module, R::PASSES[0], size));
-        Self::with_sizes(sizes, shape, axis, inputs, index_strides)
+        let can_finish = module.size(Some(R::PASSES[0]), FINISHES.0) == Some(FINISHES.1);
+        Self::with_sizes((sizes, can_finish), shape, axis, inputs, index_strides)
     }
 
     fn with_sizes(
-        sizes: [Size; 2],
+        (sizes, can_finish): ([Size; 2], bool),
         shape: &[usize],
         axis: Option<usize>,
         inputs: &'a [Operand<'a>],
@@ -197,7 +201,7 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
         assert!(kept.volume() > 0, "there is nothing to plan for an empty result");
         let is_across =
             kept.first().is_some_and(|inner| reduced.len <= 1 || cost(inner) < cost(&reduced));
-        let first = if is_across {
+        let mut first = if is_across {
             across(width, reduced, kept, inputs)
         } else {
             along(workgroup, width, reduced, kept, inputs)
@@ -231,7 +235,8 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
                 Axes::from_iter([]),
             )
         };
-        let is_done = E::KEEPS_STATE && second.reduced.len == 1;
+        let is_done = (E::KEEPS_STATE || can_finish) && second.reduced.len == 1;
+        first.finishes = (is_done && !E::KEEPS_STATE).into();
         let (second, partials) = if is_done { (None, 0) } else { (Some(second), partials) };
         Self { inputs, first, second, partials, sizes, types: PhantomData }
     }

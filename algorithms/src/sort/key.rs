@@ -51,6 +51,16 @@ impl KeyOrder {
         }
     }
 
+    /// How many of some sorted keys come before `key`, or with `counts_equals`, do not come after it.
+    #[inline]
+    pub fn place_among<K: Bits>(self, sorted: &[K], key: K, counts_equals: bool) -> usize {
+        let [wanted] = self.ranks([key]);
+        sorted.partition_point(|&other| {
+            let [rank] = self.ranks([other]);
+            rank < wanted || counts_equals && rank == wanted
+        })
+    }
+
     /// A key that none comes after.
     #[inline]
     pub(super) fn last<K: Bits>(self) -> K {

@@ -23,6 +23,8 @@
 
 mod count;
 mod key;
+#[doc(hidden)]
+pub mod rows;
 mod scatter;
 
 pub use count::{count_digits, find_starts};

@@ -1,15 +1,8 @@
 //! Shapes, views, errors, `Debug` and pooled memory.
 
-use crate::support::{Case, any_shape, assert_same, cases, on_each_device};
+use crate::support::{Case, any_shape, assert_same, assert_says, cases, on_each_device};
 use ndarray::{ArrayD, Axis};
-use std::fmt::Debug;
-use wavesmith_array::{Array, Complex, Error, Result, View};
-
-#[track_caller]
-fn assert_says(result: Result<impl Debug>, words: &str) {
-    let message = result.unwrap_err().to_string();
-    assert!(message.contains(words), "{message}");
-}
+use wavesmith_array::{Array, Complex, Error, View};
 
 #[test]
 fn a_reshape_keeps_the_order_or_asks_for_a_copy() {

@@ -1,4 +1,4 @@
-//! Arithmetic, comparisons, maths, casts and ranges.
+//! Arithmetic, comparisons, maths and casts.
 
 use crate::support::{
     Case, Sample, any_shape, assert_all, assert_same, broadcastable, cases, for_types,
@@ -7,19 +7,18 @@ use crate::support::{
 use fastrand::Rng;
 use ndarray::{ArrayD, Zip};
 use wavesmith_array::{
-    Array, Cast, Complex, Context, Element, Error, Float, Number, Real, Result, View, ViewMut,
-    bf16, f16,
+    Array, Cast, Complex, Context, Error, Float, Number, Real, Result, View, ViewMut, bf16, f16,
 };
 
-type Binary<T, U> = fn(&View<'_, T>, View<'_, T>) -> Result<Array<U>>;
+pub(crate) type Binary<T, U> = fn(&View<'_, T>, View<'_, T>) -> Result<Array<U>>;
 type InPlace<T> = fn(&mut ViewMut<'_, T>, View<'_, T>) -> Result<()>;
 
-fn zip<T: Copy, U>(a: &ArrayD<T>, b: &ArrayD<T>, function: fn(T, T) -> U) -> ArrayD<U> {
+pub(crate) fn zip<T: Copy, U>(a: &ArrayD<T>, b: &ArrayD<T>, function: fn(T, T) -> U) -> ArrayD<U> {
     Zip::from(a).and_broadcast(b).map_collect(|&a, &b| function(a, b))
 }
 
 /// A random array, and another that broadcasts to its shape and holds no integer zero.
-fn pair<T: Sample + Number>(gpu: &Context, rng: &mut Rng) -> (Case<T>, Case<T>) {
+pub(crate) fn pair<T: Sample + Number>(gpu: &Context, rng: &mut Rng) -> (Case<T>, Case<T>) {
     let shape = any_shape(rng, 1500);
     let is_integer = T::ONE / (T::ONE + T::ONE) == T::ZERO;
     let nonzero = |rng: &mut Rng| Some(T::any(rng)).filter(|&x| !is_integer || x != T::ZERO);
@@ -80,7 +79,7 @@ fn large_broadcasts_give_a_work_item_several_rows() {
             [&[259, 516], &[516]],
             [&[2, 131, 515], &[131, 1]],
             [&[11_001, 3], &[3]],
-            [&[257, 256], &[256, 257]],
+            [&[1025, 1024], &[1024, 1025]],
         ];
         for shapes in pairs {
             let [a, mut b] =
@@ -134,7 +133,7 @@ fn reals_are_compared() {
 fn maths_agrees_with_std() {
     fn check<T: Sample + Float>(gpu: &Context, rng: &mut Rng) {
         type Row<T> = (&'static str, fn(&View<'_, T>) -> Result<Array<T>>, fn(f64) -> f64);
-        let functions: [Row<T>; 15] = [
+        let functions: [Row<T>; _] = [
             ("sqrt", |a| a.sqrt(), f64::sqrt),
             ("exp", |a| a.exp(), f64::exp),
             ("ln", |a| a.ln(), f64::ln),
@@ -149,6 +148,31 @@ fn maths_agrees_with_std() {
             ("ceil", |a| a.ceil(), f64::ceil),
             ("round", |a| a.round(), f64::round),
             ("trunc", |a| a.trunc(), f64::trunc),
+            ("rsqrt", |a| a.rsqrt(), |x| x.sqrt().recip()),
+            ("recip", |a| a.recip(), f64::recip),
+            ("exp2", |a| a.exp2(), f64::exp2),
+            ("exp_m1", |a| a.exp_m1(), f64::exp_m1),
+            ("ln_1p", |a| a.ln_1p(), f64::ln_1p),
+            ("asin", |a| a.asin(), f64::asin),
+            ("acos", |a| a.acos(), f64::acos),
+            ("atan", |a| a.atan(), f64::atan),
+            ("sinh", |a| a.sinh(), f64::sinh),
+            ("cosh", |a| a.cosh(), f64::cosh),
+            ("asinh", |a| a.asinh(), libm::asinh),
+            ("acosh", |a| a.acosh(), libm::acosh),
+            ("atanh", |a| a.atanh(), libm::atanh),
+            ("round_ties_even", |a| a.round_ties_even(), f64::round_ties_even),
+            ("fract", |a| a.fract(), f64::fract),
+            ("atan2", |a| a.atan2((-1.5).cast::<T>()), |x| x.atan2(-1.5)),
+            ("hypot", |a| a.hypot(1.5.cast::<T>()), |x| x.hypot(1.5)),
+            ("fmin", |a| a.fmin(T::ONE), |x| x.min(1.0)),
+            ("fmax", |a| a.fmax(T::ONE), |x| x.max(1.0)),
+            ("copysign", |a| a.copysign(-T::ZERO), |x| -x.abs()),
+            (
+                "ln_add_exp",
+                |a| a.ln_add_exp(T::ONE),
+                |x| if x > 700.0 { x } else { (x.exp() + 1.0_f64.exp()).ln() },
+            ),
             ("powf", |a| a.powf(1.5.cast::<T>()), |x| x.powf(1.5)),
         ];
         let is_close = |got: T, exact: f64| {
@@ -197,38 +221,6 @@ fn dividing_integers_by_zero_is_an_error() {
         assert_eq!(
             Array::full(gpu, [], 1.0).unwrap().div(0.0).unwrap().sum().unwrap(),
             f64::INFINITY
-        );
-    });
-}
-
-#[test]
-fn ranges_are_evenly_spaced() {
-    fn range<T: Element + Real>(gpu: &Context, start: T, end: T, step: T) -> Vec<T> {
-        Array::range(gpu, start, end, step).unwrap().to_vec().unwrap()
-    }
-    on_each_device(|gpu, _| {
-        assert_eq!(range(gpu, i8::MAX, i8::MIN, -85), [127, 42, -43]);
-        assert_eq!(range(gpu, 3_u16, 1000, 3), Vec::from_iter((3..1000).step_by(3)));
-        assert!(range(gpu, 5, 5, 1).is_empty());
-        assert!(range(gpu, 5, 9, -1).is_empty());
-        assert_eq!(range(gpu, u64::MAX - 3, u64::MAX, 2), [u64::MAX - 3, u64::MAX - 1]);
-        assert_eq!(range(gpu, 1.0_f32, -0.1, -0.5), [1.0, 0.5, 0.0]);
-        assert_eq!(range(gpu, f16::ZERO, f16::ONE, 0.75.cast()), [f16::ZERO, 0.75.cast()]);
-        for (end, step) in [(1.0, 0.0), (f32::NAN, 1.0), (f32::INFINITY, 1.0)] {
-            assert!(matches!(Array::range(gpu, 0.0, end, step), Err(Error::Invalid(_))));
-        }
-        assert!(matches!(Array::range(gpu, 0.0, 1e30, 1e-30), Err(Error::ShapeTooLarge { .. })));
-
-        let linspace = |start: f64, end, len| Array::linspace(gpu, start, end, len).unwrap();
-        let expected = ndarray::Array::linspace(0.1, 0.7, 301).into_dyn();
-        assert_all(&linspace(0.1, 0.7, 301), &expected, "linspace", |a, b: f64| {
-            (a - b).abs() < 1e-15
-        });
-        assert_eq!(linspace(0.1, 0.7, 301).get([300]).unwrap(), 0.7);
-        assert_eq!(linspace(f64::MIN, f64::MAX, 3).to_vec().unwrap(), [f64::MIN, 0.0, f64::MAX]);
-        assert_eq!(
-            [0, 1].map(|len| linspace(2.0, 3.0, len).to_vec().unwrap()),
-            [vec![], vec![2.0]]
         );
     });
 }

@@ -240,3 +240,17 @@ pub(crate) fn broadcastable(rng: &mut Rng, shape: &[usize]) -> Vec<usize> {
     let kept = &shape[rng.usize(..=shape.len()) / 2..];
     kept.iter().map(|&len| if rng.u8(..3) == 0 { 1 } else { len }).collect()
 }
+
+/// Checks that it is an error with these words.
+#[track_caller]
+pub(crate) fn assert_says(result: wavesmith_array::Result<impl std::fmt::Debug>, words: &str) {
+    let message = result.unwrap_err().to_string();
+    assert!(message.contains(words), "{message}");
+}
+
+/// [`any_shape`] with an axis at least, and one of its axes.
+pub(crate) fn shape_and_axis(rng: &mut Rng, most: usize) -> (Vec<usize>, usize) {
+    let shape = std::iter::repeat_with(|| any_shape(rng, most)).find(|it| !it.is_empty()).unwrap();
+    let axis = rng.usize(..shape.len());
+    (shape, axis)
+}

@@ -79,7 +79,7 @@ impl Spec {
     fn read(&self) -> Result<(Input, Option<Element>)> {
         Ok(match self {
             Self::In(path) | Self::InOut(path) => {
-                let array = Array::parse(&crate::read(path)?)
+                let array = Array::parse(&mut crate::read(path)?)
                     .with_context(|| path.display().to_string())?;
                 let element = array.layout.element;
                 (

@@ -39,11 +39,6 @@ impl Element {
         ELEMENTS.into_iter().find(|element| element.kind == kind && element.size as u64 == size)
     }
 
-    /// The bytes that change order together.
-    pub(super) fn word_size(self) -> usize {
-        if self.kind == "c" { self.size / 2 } else { self.size }
-    }
-
     /// A value written in decimal, or for integers in hexadecimal.
     pub(super) fn encode(self, text: &str) -> Result<Vec<u8>> {
         let wrong = || format!("`{text}` is not a value of {self}");

@@ -211,6 +211,18 @@ fn from_the_packaged_crates_with_a_newer_rust() {
     fs::write(home.path("app/src/main.rs"), sum).unwrap();
     home.run("app", "cargo run", &["sum 42"]);
 
+    // With nothing of its own to reuse, a project takes the families that it names from the machine's cache.
+    fs::remove_dir_all(home.path("builds/wavesmith")).unwrap();
+    let trimmed = r#"wavesmith-array = { version = "0.1", default-features = false, features = ["sim", "reduce"] }"#;
+    home.edit("app/Cargo.toml", "wavesmith-array = \"0.1\"", trimmed);
+    let sort =
+        "println!(\"{:?}\", wavesmith_array::Array::<u8>::zeros(&gpu, [2])?.sorted()); Ok(())";
+    home.edit("app/src/main.rs", "Ok(())", sort);
+    home.run("app", "cargo run", &["sum 42", "add \"sort\" to the features"]);
+    let linked = fs::read_dir(home.path("builds/wavesmith/linked")).into_iter().flatten();
+    let mut names = linked.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    assert_eq!(names.find(|name| name.starts_with("wavesmith-array")), None);
+
     // As on docs.rs: another Rust, no device compiler, no network and no cache.
     let embeds = "/// The kernels.\npub static K: wavesmith_array::wavesmith::Kernels = \
                   wavesmith_array::wavesmith::include_kernels!(\"app-kernels\");";

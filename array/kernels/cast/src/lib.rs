@@ -7,28 +7,27 @@
 
 use core::marker::PhantomData;
 use wavesmith_algorithms::map::{Batch, Map};
-use wavesmith_algorithms::map_kernels;
+use wavesmith_algorithms::{choices, map_kernels};
 use wavesmith_device::number::{f8e4m3, f8e4m3fnuz, f8e5m2, f8e5m2fnuz};
 use wavesmith_device::prelude::*;
 
-/// The bits are an unsigned integer.
-pub const UNSIGNED: u32 = 0;
-/// The bits are a signed integer.
-pub const SIGNED: u32 = 1;
-/// The bits are an IEEE float.
-pub const FLOAT: u32 = 2;
-/// The bits are a `bf16`.
-pub const BRAIN_FLOAT: u32 = 3;
-/// The bits are a `bool`.
-pub const BOOL: u32 = 4;
+choices! {
+    /// What some bits are. A `Float` is one of IEEE's.
+    pub enum Meaning { Unsigned, Signed, Float, BrainFloat, Bool }
+}
+
+choices! {
+    /// An 8-bit float.
+    pub enum Encoding { E4M3, E5M2, E4M3Fnuz, E5M2Fnuz }
+}
 
 /// An unsigned integer that stands for every type of its size.
 pub trait Bits: Element + Pod + Cast {
     /// Converts bits of this size that mean `from` to bits that mean `to`.
-    fn convert<To: Bits>(batch: Batch<(Self,)>, from: u32, to: u32) -> Wide<To>;
+    fn convert<To: Bits>(batch: Batch<(Self,)>, from: Meaning, to: Meaning) -> Wide<To>;
 
     /// Converts bits that are `T`s to bits of this size that mean `to`.
-    fn receive<From: Bits, T: Pod + Cast>(batch: Batch<(From,)>, to: u32) -> Wide<Self>;
+    fn receive<From: Bits, T: Pod + Cast>(batch: Batch<(From,)>, to: Meaning) -> Wide<Self>;
 }
 
 #[inline]
@@ -40,28 +39,28 @@ macro_rules! bits {
     ($bits:ty { $($meaning:ident: $type:ty),* } $(, and to $bool:ident)?) => {
         impl Bits for $bits {
             #[inline]
-            fn convert<To: Bits>(batch: Batch<(Self,)>, from: u32, to: u32) -> Wide<To> {
+            fn convert<To: Bits>(batch: Batch<(Self,)>, from: Meaning, to: Meaning) -> Wide<To> {
                 match from {
-                    $($meaning => To::receive::<Self, $type>(batch, to),)*
+                    $(Meaning::$meaning => To::receive::<Self, $type>(batch, to),)*
                     _ => To::receive::<Self, Self>(batch, to),
                 }
             }
 
             #[inline]
-            fn receive<From: Bits, T: Pod + Cast>(batch: Batch<(From,)>, to: u32) -> Wide<Self> {
+            fn receive<From: Bits, T: Pod + Cast>(batch: Batch<(From,)>, to: Meaning) -> Wide<Self> {
                 match to {
-                    $($meaning => each::<From, T, $type, Self>(batch),)*
-                    $($bool => each::<From, T, bool, Self>(batch),)?
+                    $(Meaning::$meaning => each::<From, T, $type, Self>(batch),)*
+                    $(Meaning::$bool => each::<From, T, bool, Self>(batch),)?
                     _ => each::<From, T, Self, Self>(batch),
                 }
             }
         }
     };
 }
-bits!(u8 { SIGNED: i8 }, and to BOOL);
-bits!(u16 { SIGNED: i16, FLOAT: f16, BRAIN_FLOAT: bf16 });
-bits!(u32 { SIGNED: i32, FLOAT: f32 });
-bits!(u64 { SIGNED: i64, FLOAT: f64 });
+bits!(u8 { Signed: i8 }, and to Bool);
+bits!(u16 { Signed: i16, Float: f16, BrainFloat: bf16 });
+bits!(u32 { Signed: i32, Float: f32 });
+bits!(u64 { Signed: i64, Float: f64 });
 
 /// A cast. Its parameters are what the bits mean before and after.
 pub struct Convert<From, To>(PhantomData<(From, To)>);
@@ -75,7 +74,7 @@ impl<From: Bits, To: Bits> Map for Convert<From, To> {
 
     #[inline]
     fn apply(batch: Batch<(From,)>, [from, to]: [u32; 2]) -> Wide<To> {
-        From::convert(batch, from, to)
+        From::convert(batch, Meaning::of(from), Meaning::of(to))
     }
 }
 
@@ -90,14 +89,15 @@ map_kernels! {
     cast_8_4 = Convert<u64, u32>, cast_8_8 = Convert<u64, u64>,
 }
 
-/// Evaluates `$body` with `$alias` as the 8-bit float that has a number.
+/// Evaluates `$body` with `$alias` as the type of an [`Encoding`].
 macro_rules! by_encoding {
     ($encoding:expr, $alias:ident, $body:expr) => {
-        by_encoding!($encoding, $alias, $body, 0 => f8e4m3, 1 => f8e5m2, 2 => f8e4m3fnuz, _ => f8e5m2fnuz)
+        by_encoding!($encoding, $alias, $body,
+            E4M3 => f8e4m3, E5M2 => f8e5m2, E4M3Fnuz => f8e4m3fnuz, E5M2Fnuz => f8e5m2fnuz)
     };
-    ($encoding:expr, $alias:ident, $body:expr, $($number:pat => $type:ty),*) => {
-        match $encoding {
-            $($number => {
+    ($encoding:expr, $alias:ident, $body:expr, $($name:ident => $type:ty),*) => {
+        match Encoding::of($encoding) {
+            $(Encoding::$name => {
                 type $alias = $type;
                 $body
             })*
@@ -105,7 +105,7 @@ macro_rules! by_encoding {
     };
 }
 
-/// A cast to an 8-bit float: `f8e4m3`, `f8e5m2`, or the `fnuz` of either, for parameters from 0 to 3.
+/// A cast to the 8-bit float of an [`Encoding`].
 pub struct Narrow<From>(PhantomData<From>);
 
 impl<From: Element + Cast> Map for Narrow<From> {
@@ -147,10 +147,35 @@ pub fn count<T: Real>(start: u64, step: u64, out: Disjoint<T>) {
     }
 }
 
-/// Writes `start + i * step`, computed in `f64` so that errors do not grow with `i`.
+/// Floats that are evenly spaced, computed in `f64` so that errors do not grow.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Spacing {
+    /// The first.
+    pub start: f64,
+    /// From one to the next, or to the one `steps` on.
+    pub distance: f64,
+    /// It is 1 unless a single step would underflow.
+    pub steps: f64,
+}
+
+impl Spacing {
+    /// The value with this number. It is rounded as NumPy rounds it, unless that overflows.
+    #[inline]
+    pub fn value(&self, index: usize) -> f64 {
+        let count = if self.steps == 1.0 { index as f64 } else { index as f64 / self.steps };
+        match count * self.distance {
+            _ if index == 0 => self.start,
+            way if way.is_finite() => way + self.start,
+            _ => Number::mul_add(count, self.distance, self.start),
+        }
+    }
+}
+
+/// Writes each [`Spacing::value`].
 #[kernel(workgroup = 256, T = [f16, bf16, f32, f64])]
-pub fn space<T: Float>(start: f64, step: f64, out: Disjoint<T>) {
+pub fn space<T: Float>(spacing: Spacing, out: Disjoint<T>) {
     for (i, out) in out {
-        *out = Number::mul_add(i as f64, step, start).cast();
+        *out = spacing.value(i).cast();
     }
 }

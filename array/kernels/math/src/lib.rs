@@ -3,54 +3,81 @@
 #![no_std]
 #![doc(hidden)]
 
+mod derived;
+
 use core::marker::PhantomData;
 use wavesmith_algorithms::map::{Batch, Map};
-use wavesmith_algorithms::map_kernels;
+use wavesmith_algorithms::{choices, map_kernels};
 use wavesmith_device::prelude::*;
 
-/// A function of `x`, and of `y` if it takes two numbers.
-#[derive(Debug, Clone, Copy)]
-#[repr(u32)]
-#[allow(missing_docs, reason = "each is the method of `Float` with that name")]
-pub enum Function {
-    Sqrt,
-    Exp,
-    Ln,
-    Log2,
-    Log10,
-    Sin,
-    Cos,
-    Tan,
-    Tanh,
-    Erf,
-    Floor,
-    Ceil,
-    Round,
-    Trunc,
-    Powf,
+choices! {
+    /// A function that is so short, or so common, that its code is repeated for each element of a batch.
+    pub enum Quick { Sqrt, Rsqrt, Recip, Exp, Ln, Tanh, Floor, Ceil, Round, RoundTiesEven, Trunc, Fract }
+}
+
+choices! {
+    /// Any other function of one number.
+    pub enum Function {
+        Exp2, ExpM1, Ln1p, Log2, Log10, Sin, Cos, Tan, Asin, Acos, Atan,
+        Sinh, Cosh, Asinh, Acosh, Atanh, Erf,
+    }
+}
+
+choices! {
+    /// A function of two numbers.
+    pub enum Pairwise { Powf, Atan2, Hypot, LnAddExp, Copysign, NextAfter, Fmin, Fmax }
+}
+
+/// Applies a [`Quick`] function.
+pub struct EvaluateQuick<T>(PhantomData<T>);
+
+impl<T: Float> Map for EvaluateQuick<T> {
+    type Inputs = (T,);
+    type Output = T;
+    type Parameters = u32;
+    const IS_SHORT: bool = false;
+
+    #[inline]
+    fn apply(batch: Batch<(T,)>, function: u32) -> Wide<T> {
+        match Quick::of(function) {
+            Quick::Sqrt => batch.map(|(x,)| x.sqrt()),
+            Quick::Rsqrt => batch.map(|(x,)| x.rsqrt()),
+            Quick::Recip => batch.map(|(x,)| x.recip()),
+            Quick::Exp => batch.map(|(x,)| x.exp()),
+            Quick::Ln => batch.map(|(x,)| x.ln()),
+            Quick::Tanh => batch.map(|(x,)| x.tanh()),
+            Quick::Floor => batch.map(|(x,)| x.floor()),
+            Quick::Ceil => batch.map(|(x,)| x.ceil()),
+            Quick::Round => batch.map(|(x,)| x.round()),
+            Quick::RoundTiesEven => batch.map(|(x,)| x.round_ties_even()),
+            Quick::Trunc => batch.map(|(x,)| x.trunc()),
+            Quick::Fract => batch.map(|(x,)| x.fract()),
+        }
+    }
 }
 
 #[inline]
-fn evaluate<T: Float>(function: u32, x: T, y: T) -> T {
-    let is = |candidate: Function| function == candidate as u32;
+fn evaluate<T: Float>(function: Function, x: T) -> T {
     match function {
-        _ if is(Function::Sqrt) => x.sqrt(),
-        _ if is(Function::Exp) => x.exp(),
-        _ if is(Function::Ln) => x.ln(),
-        _ if is(Function::Log2) => x.log2(),
-        _ if is(Function::Log10) => x.log10(),
-        _ if is(Function::Sin) || is(Function::Cos) => {
+        Function::Exp2 => x.exp2(),
+        Function::ExpM1 => x.exp_m1(),
+        Function::Ln1p => x.ln_1p(),
+        Function::Log2 => x.log2(),
+        Function::Log10 => x.log10(),
+        Function::Sin | Function::Cos => {
             let (sin, cos) = x.sin_cos();
-            if is(Function::Sin) { sin } else { cos }
+            if function == Function::Sin { sin } else { cos }
         }
-        _ if is(Function::Tan) => x.tan(),
-        _ if is(Function::Tanh) => x.tanh(),
-        _ if is(Function::Erf) => x.erf(),
-        _ if is(Function::Floor) => x.floor(),
-        _ if is(Function::Ceil) => x.ceil(),
-        _ if is(Function::Round) => x.round(),
-        _ if is(Function::Trunc) => x.trunc(),
-        _ => x.powf(y),
+        Function::Tan => x.tan(),
+        Function::Asin => x.asin(),
+        Function::Acos => x.acos(),
+        Function::Atan => x.atan(),
+        Function::Sinh => x.sinh(),
+        Function::Cosh => x.cosh(),
+        Function::Asinh => derived::asinh(x),
+        Function::Acosh => derived::acosh(x),
+        Function::Atanh => derived::atanh(x),
+        Function::Erf => x.erf(),
     }
 }
 
@@ -58,6 +85,21 @@ fn evaluate<T: Float>(function: u32, x: T, y: T) -> T {
 pub struct Evaluate<T>(PhantomData<T>);
 
 impl<T: Float<Wide: Float>> Map for Evaluate<T> {
+    type Inputs = (T,);
+    type Output = T;
+    type Parameters = u32;
+    const IS_SHORT: bool = false;
+
+    #[inline]
+    fn apply(batch: Batch<(T,)>, function: u32) -> Wide<T> {
+        batch.map_rolled(|(x,)| T::narrow(evaluate(Function::of(function), x.widen())))
+    }
+}
+
+/// Applies a [`Pairwise`] function.
+pub struct EvaluatePair<T>(PhantomData<T>);
+
+impl<T: Float<Wide: Float>> Map for EvaluatePair<T> {
     type Inputs = (T, T);
     type Output = T;
     type Parameters = u32;
@@ -65,11 +107,24 @@ impl<T: Float<Wide: Float>> Map for Evaluate<T> {
 
     #[inline]
     fn apply(batch: Batch<(T, T)>, function: u32) -> Wide<T> {
-        batch.map_rolled(|(x, y)| T::narrow(evaluate(function, x.widen(), y.widen())))
+        batch.map_rolled(|(x, y)| match Pairwise::of(function) {
+            Pairwise::Powf => x.powf(y),
+            Pairwise::Atan2 => x.atan2(y),
+            Pairwise::Hypot => x.hypot(y),
+            Pairwise::LnAddExp => T::narrow(derived::ln_add_exp(x.widen(), y.widen())),
+            Pairwise::Copysign => x.copysign(y),
+            Pairwise::Fmin => x.min(y),
+            Pairwise::Fmax => x.max(y),
+            Pairwise::NextAfter => derived::next_after(x, y),
+        })
     }
 }
 
 map_kernels! {
+    quick_f16 = EvaluateQuick<f16>, quick_bf16 = EvaluateQuick<bf16>,
+    quick_f32 = EvaluateQuick<f32>, quick_f64 = EvaluateQuick<f64>,
     evaluate_f16 = Evaluate<f16>, evaluate_bf16 = Evaluate<bf16>,
     evaluate_f32 = Evaluate<f32>, evaluate_f64 = Evaluate<f64>,
+    pair_f16 = EvaluatePair<f16>, pair_bf16 = EvaluatePair<bf16>,
+    pair_f32 = EvaluatePair<f32>, pair_f64 = EvaluatePair<f64>,
 }

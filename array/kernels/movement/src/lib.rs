@@ -5,7 +5,7 @@
 
 use core::marker::PhantomData;
 use wavesmith_algorithms::map::{Batch, Map};
-use wavesmith_algorithms::{kernel_id, map_kernels, strided_kernel, transpose};
+use wavesmith_algorithms::{indexed, kernel_id, map_kernels, strided_kernel, transpose};
 use wavesmith_device::launch::KernelId;
 use wavesmith_device::prelude::*;
 
@@ -44,4 +44,16 @@ macro_rules! transposes {
 }
 transposes! {
     transpose_1: u8, transpose_2: u16, transpose_4: u32, transpose_8: u64, transpose_16: Sixteen
+}
+
+macro_rules! transfers {
+    ($($name:ident: $type:ty),*) => {
+        $(strided_kernel!($name(indexed::Plan, ()) = indexed::copy::<$type>);)*
+
+        /// The gathers and scatters of words of 1, 2, 4, 8 and 16 bytes.
+        pub const TRANSFERS: [KernelId; 5] = [$(kernel_id!($name)),*];
+    };
+}
+transfers! {
+    transfer_1: u8, transfer_2: u16, transfer_4: u32, transfer_8: u64, transfer_16: Sixteen
 }

@@ -3,9 +3,13 @@
 #![no_std]
 #![doc(hidden)]
 
+mod statistics;
+
+pub use statistics::{Count, Divided, Mean, Product, Spread, Variance};
+
 use bytemuck::Zeroable;
 use core::marker::PhantomData;
-use wavesmith_algorithms::reduce::{Ending, Reduce};
+use wavesmith_algorithms::reduce::{Ending, Keep, Reduce};
 use wavesmith_algorithms::reduce_kernels;
 use wavesmith_device::op::Operator;
 use wavesmith_device::prelude::*;
@@ -54,6 +58,8 @@ reduce_kernels! {
     sum_f16 = Total<f16>, sum_bf16 = Total<bf16>, sum_f32 = Total<f32>, sum_f64 = Total<f64>,
     sum_c32 = Total<Complex<f32>>, sum_c64 = Total<Complex<f64>>,
 }
+
+reduce_kernels!(Keep: wide_sum_f16 = Total<f16>, wide_sum_bf16 = Total<bf16>);
 
 /// What a search for an extreme element wants.
 #[derive(Clone, Copy, Pod, Zeroable)]

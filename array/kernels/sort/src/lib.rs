@@ -1,9 +1,9 @@
-//! Radix sort, for keys of each size, alone or with values of each size.
+//! Radix sort, for keys of each size, alone or with values of each size; short rows; searches.
 
 #![no_std]
 #![doc(hidden)]
 
-use wavesmith_algorithms::sort::{self, Bits, KeyOrder, Pass};
+use wavesmith_algorithms::sort::{self, Bits, KeyOrder, Pass, rows};
 use wavesmith_device::prelude::*;
 
 /// See [`sort::count_digits`].
@@ -35,4 +35,30 @@ pub fn scatter_pairs<K: Bits, V: Element + Pod>(
     state: &[Atomic<u64>],
 ) {
     sort::scatter(pass, (keys, new_keys), (values, new_values), state);
+}
+
+/// See [`rows::sort`].
+#[kernel(workgroup = rows::WORKGROUP, K = [u8, u16, u32, u64])]
+pub fn sort_rows<K: Bits>(
+    order: KeyOrder,
+    plan: rows::Rows,
+    keys: &[K],
+    sorted: &[Slot<K>],
+    places: &[Slot<u64>],
+) {
+    rows::sort(order, plan, keys, (sorted, places));
+}
+
+/// See [`KeyOrder::place_among`].
+#[kernel(workgroup = 256, K = [u8, u16, u32, u64])]
+pub fn find_places<K: Bits>(
+    order: KeyOrder,
+    counts_equals: bool,
+    sorted: &[K],
+    keys: &[K],
+    places: Disjoint<u64>,
+) {
+    for (index, place) in places {
+        *place = order.place_among(sorted, keys[index], counts_equals) as u64;
+    }
 }

@@ -3,6 +3,7 @@
 #![no_std]
 
 pub mod maps;
+pub mod plain;
 pub mod predicates;
 pub mod products;
 pub mod tiled;
