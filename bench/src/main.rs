@@ -1,5 +1,6 @@
 //! `cargo xtask bench`.
 
+mod arrays;
 mod clock;
 mod collectives;
 mod counts;
@@ -20,6 +21,8 @@ enum Benchmark {
     Collectives(collectives::Options),
     /// Times of array operations on a real GPU, beside other libraries
     Time(time::Options),
+    /// Array operations on drawn shapes: timed beside PyTorch on a real GPU, or else what would limit them
+    Arrays(arrays::Options),
     /// Instruction and memory counts of array operations beside the reference HIP kernels
     Counts,
     /// Matrix products and attention: timed beside PyTorch on a real GPU, or else estimated beside Triton
@@ -31,6 +34,7 @@ fn main() -> ExitCode {
         Benchmark::Collectives(options) => collectives::run(&options),
         Benchmark::Time(options) => time::run(&options).map_err(|error| error as _),
         Benchmark::Products(options) => products::run(&options).map_err(|error| error as _),
+        Benchmark::Arrays(options) => arrays::run(&options).map_err(|error| error as _),
         Benchmark::Counts => counts::run(),
     };
     match targets_met {
