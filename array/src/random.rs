@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use wavesmith::{Grid, Module};
 use wavesmith_array_random::{self as kernels, per_block};
 
-/// A seeded source of random arrays. The same calls give the same bits on every GPU, and in every
-/// later release. It is Philox4x32-10, which is not fit for secrets.
+/// A seeded source of random arrays. The same calls give the same bits on every GPU.
+/// It is Philox4x32-10, which is not fit for secrets.
 ///
 /// ```
 /// use wavesmith_array::{Array, Context, Random};

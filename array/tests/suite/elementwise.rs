@@ -159,7 +159,8 @@ fn maths_agrees_with_std() {
             ("sinh", |a| a.sinh(), f64::sinh),
             ("cosh", |a| a.cosh(), f64::cosh),
             ("asinh", |a| a.asinh(), libm::asinh),
-            ("acosh", |a| a.acosh(), libm::acosh),
+            // `libm` gives numbers for some negative arguments.
+            ("acosh", |a| a.acosh(), |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
             ("atanh", |a| a.atanh(), libm::atanh),
             ("round_ties_even", |a| a.round_ties_even(), f64::round_ties_even),
             ("fract", |a| a.fract(), f64::fract),

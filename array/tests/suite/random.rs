@@ -16,7 +16,6 @@ fn the_bits_are_those_of_philox() {
         let fractions = Random::new(gpu, 0).uniform::<f32>([4]).unwrap().to_vec().unwrap();
         assert_eq!(fractions, FIRST_BLOCK.map(|word| (word >> 8) as f32 / 16_777_216.0));
 
-        // Programs count on these too, so they are pinned by the formula.
         let normal = Random::new(gpu, 0).normal::<f32>([2]).unwrap().to_vec().unwrap();
         let [share, turn] = [a, b].map(|word| word as f64 / 2.0_f64.powi(32));
         let (radius, angle) = ((-2.0 * share.ln()).sqrt(), std::f64::consts::TAU * turn);
