@@ -138,7 +138,7 @@ impl<T: Storable, S: Storage<T>> Array<T, S> {
         if !result.is_empty() {
             let block: usize = self.shape()[inner..].iter().product();
             let mut to = result.view_mut().into_shape([self.len() / block, count, block])?;
-            self.with_contiguous(|all| to.assign(&all.reshape([self.len() / block, 1, block])?))?;
+            self.with_shape(&[self.len() / block, 1, block], |blocks| to.assign(&blocks))?;
         }
         Ok(result)
     }

@@ -62,9 +62,6 @@ impl<T: Storable, S: Storage<T>> Array<T, S> {
             return Err(Error::mismatch("select between", self.shape(), mask.shape(), rule));
         };
         let (shape, places) = ([&[mask.len()], rest].concat(), mask.flat_nonzero()?);
-        match self.reshape(&shape) {
-            Ok(flat) => flat.take_clamped(0, &places),
-            Err(_) => self.to_owned()?.into_shape(shape)?.take_clamped(0, &places),
-        }
+        self.with_shape(&shape, |flat| flat.take_clamped(0, &places))
     }
 }

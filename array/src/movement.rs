@@ -24,6 +24,18 @@ impl<T: Storable, S: Storage<T>> Array<T, S> {
     ) -> Result<R> {
         if self.is_contiguous() { function(self.view()) } else { function(self.to_owned()?.view()) }
     }
+
+    /// Calls `function` with the elements in another shape of as many, copying them only if it must.
+    pub(crate) fn with_shape<R>(
+        &self,
+        shape: &[usize],
+        function: impl FnOnce(crate::View<'_, T>) -> Result<R>,
+    ) -> Result<R> {
+        match self.view().reshape(shape) {
+            Ok(view) => function(view),
+            Err(_) => function(self.to_owned()?.reshape(shape)?),
+        }
+    }
 }
 
 impl<T: Storable, S: Writable<T>> Array<T, S> {

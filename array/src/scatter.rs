@@ -62,12 +62,7 @@ impl<T: Storable, S: Writable<T>> Array<T, S> {
         let values = values.lend(values.layout.broadcast(OPERATION, &shape)?);
         indices.with_contiguous(|indices| {
             let selection = Selection::of_slices(&self.layout, axis, indices)?;
-            match values.reshape(&selection.shape) {
-                Ok(values) => self.scatter(&selection, values, scatter),
-                Err(_) => {
-                    self.scatter(&selection, values.to_owned()?.reshape(&selection.shape)?, scatter)
-                }
-            }
+            values.with_shape(&selection.shape, |values| self.scatter(&selection, values, scatter))
         })
     }
 

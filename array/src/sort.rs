@@ -63,8 +63,13 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
 
     /// The indices that would sort it.
     pub fn argsort(&self) -> Result<Array<u64>> {
+        Ok(self.sorted_with_places()?.1)
+    }
+
+    /// A sorted copy, and where each of its keys was.
+    pub(crate) fn sorted_with_places(&self) -> Result<(Array<T>, Array<u64>)> {
         self.require_one_axis()?;
-        Ok(self.sorted_with(&Array::range(self.context(), 0, self.len() as u64, 1)?)?.1)
+        self.sorted_with(&Array::range(self.context(), 0, self.len() as u64, 1)?)
     }
 
     fn require_one_axis(&self) -> Result<()> {

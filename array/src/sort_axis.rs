@@ -142,8 +142,7 @@ fn sort_long<T: Element + Real>(
     if len == all.len() && !wanted.places {
         return Ok((all.sorted()?.into_shape(lines.shape())?, Array::unwritten(context, &[0])?));
     }
-    let (mut keys, mut places) =
-        all.sorted_with(&Array::range(context, 0, all.len() as u64, 1)?)?;
+    let (mut keys, mut places) = all.sorted_with_places()?;
     if len != all.len() {
         let numbers = places.div(len as u64)?;
         places = match all.len() / len {

@@ -86,7 +86,7 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
     /// The distinct elements, in ascending order.
     #[doc(alias = "unique_values")]
     pub fn unique(&self) -> Result<Array<T>> {
-        let sorted = self.with_contiguous(|all| all.reshape([all.len()])?.sorted())?;
+        let sorted = self.with_shape(&[self.len()], |all| all.sorted())?;
         sorted.select(&starts_of_runs(&sorted)?)
     }
 
@@ -94,9 +94,7 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
     #[doc(alias("unique_counts", "unique_inverse"))]
     pub fn unique_all(&self) -> Result<Unique<T>> {
         let (context, len) = (self.context(), self.len());
-        let places = Array::range(context, 0, len as u64, 1)?;
-        let (sorted, places) =
-            self.with_contiguous(|all| all.reshape([len])?.sorted_with(&places))?;
+        let (sorted, places) = self.with_shape(&[len], |all| all.sorted_with_places())?;
         let is_start = starts_of_runs(&sorted)?;
         let starts = is_start.flat_nonzero()?;
         let bounds =

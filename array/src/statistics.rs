@@ -66,15 +66,9 @@ fn spreads<T: Element + Float>(
     let Grouped { view, kept } = grouped;
     let divisor = grouped.count().saturating_sub(correction) as f64;
     let spread = Spread { divisor, takes_root: takes_root.into() };
-    let along = |view: &View<'_, T>| {
+    view.with_shape(&[&view.shape()[..*kept], &[grouped.count()]].concat(), |lines| {
         // SAFETY: it takes and stores `T`s.
-        by_float!(T, U, unsafe { run::<Variance<U>, Divided, T, T>(view, *kept, spread) })
-    };
-    if grouped.is_one_axis() {
-        return along(view);
-    }
-    view.with_contiguous(|all| {
-        along(&all.reshape([&all.shape()[..*kept], &[grouped.count()]].concat())?)
+        by_float!(T, U, unsafe { run::<Variance<U>, Divided, T, T>(&lines, *kept, spread) })
     })
 }
 
