@@ -2,6 +2,7 @@
 
 use crate::MAX_INPUTS;
 use bytemuck::Zeroable;
+use core::hint::select_unpredictable;
 use wavesmith_device::memory::load_nontemporal;
 use wavesmith_device::prelude::*;
 
@@ -23,7 +24,12 @@ pub(crate) enum Mode {
     Unaligned,
     /// As one element, which stands for all.
     Repeated,
+    /// As elements that lie evenly apart, of which some may be missing.
+    Spaced,
 }
+
+/// Whether the GPU moves an [`Unaligned`](Mode::Unaligned) chunk with one access.
+pub(crate) const JOINS_UNALIGNED: bool = !cfg!(target_arch = "nvptx64");
 
 /// A chunk of one input.
 #[derive(Clone, Copy)]
@@ -33,6 +39,28 @@ pub struct Source {
     pub(crate) mode: Mode,
     /// Whether an aligned chunk is loaded non-temporally.
     pub(crate) is_streamed: bool,
+    /// The distance between elements that are not neighbours, and how many there are. The last
+    /// stands in for those that are missing.
+    pub(crate) step: isize,
+    pub(crate) count: u32,
+}
+
+impl Source {
+    #[inline]
+    pub(crate) fn aligned(start: *const u8, offset: isize) -> Self {
+        Self { start, offset, mode: Mode::Aligned, is_streamed: false, step: 1, count: u32::MAX }
+    }
+}
+
+/// Calls `body` for each place in a chunk, with a copy of its code for each.
+#[inline]
+pub(crate) fn each_place(width: usize, mut body: impl FnMut(usize)) {
+    let mut place = 0;
+    while place < width {
+        tuning::unroll();
+        body(place);
+        place += 1;
+    }
 }
 
 /// Which side of a copy is non-temporal.
@@ -94,13 +122,8 @@ unsafe fn copy_aligned(bytes: usize, from: *const u8, to: *mut u8, streamed: Str
 /// `to` is valid for `width` elements, and `from` for as many `step` apart.
 #[inline]
 unsafe fn copy_each<T: Copy>(width: usize, from: *const T, step: usize, to: *mut T) {
-    let mut index = 0;
-    while index < width {
-        tuning::unroll();
-        // SAFETY: the caller's promise.
-        unsafe { to.add(index).write(from.add(index * step).read()) };
-        index += 1;
-    }
+    // SAFETY: the caller's promise.
+    each_place(width, |place| unsafe { to.add(place).write(from.add(place * step).read()) });
 }
 
 /// Replaces the first `width` elements of `chunk`.
@@ -117,8 +140,13 @@ pub(crate) unsafe fn read<T: Element>(chunk: &mut Wide<T>, source: Source, width
         match source.mode {
             Mode::Held => {}
             Mode::Aligned => copy_aligned(width * size_of::<T>(), from.cast(), to.cast(), streamed),
-            Mode::Unaligned => copy_each(width, from, 1, to),
+            Mode::Unaligned if JOINS_UNALIGNED => copy_each(width, from, 1, to),
             Mode::Repeated => copy_each(width, from, 0, to),
+            // With no branches, the loads overlap.
+            Mode::Unaligned | Mode::Spaced => each_place(width, |place| {
+                let steps = (place as u32).min(source.count.wrapping_sub(1)) as isize;
+                to.add(place).write(from.offset(steps.wrapping_mul(source.step)).read());
+            }),
         }
     }
 }
@@ -126,20 +154,46 @@ pub(crate) unsafe fn read<T: Element>(chunk: &mut Wide<T>, source: Source, width
 /// Stores the first `width` elements of `chunk`.
 ///
 /// # Safety
-/// `to` is valid for them, and if `is_aligned`, aligned to their total size.
+/// `to` is valid for them, and aligned to their total size.
 #[inline]
-pub(crate) unsafe fn write<T: Element>(chunk: Wide<T>, to: *mut T, is_aligned: bool, width: usize) {
-    let from = (&raw const chunk).cast::<T>();
+pub(crate) unsafe fn write<T: Element>(chunk: Wide<T>, to: *mut T, width: usize) {
+    let from = (&raw const chunk).cast();
+    // SAFETY: the caller's promise.
+    unsafe { copy_aligned(width * size_of::<T>(), from, to.cast(), Streamed::Neither) }
+}
+
+/// Stores the first `count` elements of `chunk`, `step` apart.
+///
+/// # Safety
+/// `to` is valid for them, and they lie as `mode` says.
+#[inline]
+pub(crate) unsafe fn write_as<T: Element>(
+    mode: Mode,
+    chunk: Wide<T>,
+    (to, step): (*mut T, isize),
+    count: u32,
+    width: usize,
+) {
     // SAFETY: the caller's promise.
     unsafe {
-        match is_aligned {
-            true => copy_aligned(width * size_of::<T>(), from.cast(), to.cast(), Streamed::Neither),
-            false => copy_each(width, from, 1, to),
+        match mode {
+            Mode::Aligned => write(chunk, to, width),
+            Mode::Unaligned if JOINS_UNALIGNED => {
+                copy_each(width, (&raw const chunk).cast(), 1, to)
+            }
+            _ if count as usize == width => each_place(width, |place| {
+                to.offset(place as isize * step).write(get(&chunk, place));
+            }),
+            _ => each_place(width - 1, |place| {
+                if (place as u32) < count {
+                    to.offset(place as isize * step).write(get(&chunk, place));
+                }
+            }),
         }
     }
 }
 
-/// [`write`] of an aligned chunk, non-temporally.
+/// [`write`], non-temporally.
 ///
 /// # Safety
 /// As for [`write`].
@@ -174,6 +228,18 @@ pub(crate) fn shift<T: Element>(chunk: &mut Wide<T>, last: T, width: usize) {
     set(chunk, width - 1, last);
 }
 
+/// Word by word, as a choice between whole chunks may be made between their addresses.
+#[inline]
+fn choose<T: Element>(is_first: bool, first: Wide<T>, second: Wide<T>) -> Wide<T> {
+    // SAFETY: every `Wide` is four words, and the result has all the words of one of the two.
+    unsafe {
+        let words = |chunk: Wide<T>| (&raw const chunk).cast::<[u32; 4]>().read();
+        let ([a, b, c, d], [e, f, g, h]) = (words(first), words(second));
+        let pick = |first, second| select_unpredictable(is_first, first, second);
+        core::mem::transmute_copy::<[u32; 4], _>(&[pick(a, e), pick(b, f), pick(c, g), pick(d, h)])
+    }
+}
+
 /// A tuple of one to four elements: what a map or a map-reduce is given at each position.
 pub trait Inputs: sealed::Tuple {}
 
@@ -200,6 +266,12 @@ pub(crate) mod sealed {
         unsafe fn read(chunks: &mut Self::Chunks, source: impl Fn(usize) -> Source, width: usize);
         fn get(chunks: &Self::Chunks, index: usize) -> Self;
         fn shift(chunks: &mut Self::Chunks, width: usize);
+        /// The chunks of `new` for the inputs that `change`, and else those of `old`.
+        fn update(
+            old: Self::Chunks,
+            new: Self::Chunks,
+            change: impl Fn(usize) -> bool,
+        ) -> Self::Chunks;
     }
 }
 
@@ -240,6 +312,15 @@ macro_rules! tuple {
             #[inline]
             fn shift(chunks: &mut Self::Chunks, width: usize) {
                 $(shift(&mut chunks.$field, $type::zeroed(), width);)*
+            }
+
+            #[inline]
+            fn update(
+                old: Self::Chunks,
+                new: Self::Chunks,
+                change: impl Fn(usize) -> bool,
+            ) -> Self::Chunks {
+                ($(choose(change($field), new.$field, old.$field),)*)
             }
         }
     };

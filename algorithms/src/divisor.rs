@@ -10,6 +10,8 @@ pub(crate) struct Divisor {
 }
 
 impl Divisor {
+    pub(crate) const ONE: Self = Self { value: 1, multiplier: 1 << 63, shift: 0 };
+
     /// `value` is from 1 to 2^63.
     pub(crate) fn new(value: usize) -> Self {
         let shift = value.next_power_of_two().ilog2();

@@ -1,13 +1,13 @@
 //! Gathers and scatters: moving elements of any size to or from the places that indices name.
 //!
-//! A work-item moves one word. Words are as wide as the strides and the addresses allow, and may
-//! span several elements.
+//! Words are as wide as the strides and the addresses allow, and may span several elements. A copy's
+//! work-item moves a few, so that their loads overlap.
 
 use crate::MAX_INPUTS;
 use crate::agreed::STRIDED_WORKGROUP;
 use crate::divisor::Divisor;
 use crate::launch::{self, Operand, Planned, WORKGROUP};
-use crate::walk::{Axes, OPERANDS, OUTPUT, Offsets, Walk, advance};
+use crate::walk::{Axes, Axis, OPERANDS, OUTPUT, Offsets, Walk, advance};
 use wavesmith_device::launch::{KernelId, Launcher};
 use wavesmith_device::memory::AtomicValue;
 use wavesmith_device::prelude::*;
@@ -15,8 +15,13 @@ use wavesmith_device::prelude::*;
 const FROM: usize = 0;
 const INDICES: usize = 1;
 const CLAIMS: usize = 2;
-/// It has no memory. Its offset is the position along the indexed axis.
+/// It has no memory. Its offset is the position along the indexed axis if there are claims, and else
+/// along the axis of a work-item's words.
 const RANK: usize = 3;
+/// The most words of a work-item.
+const WORDS: usize = 8;
+/// Work-items take several words only when this many are left.
+const MIN_ITEMS: usize = 1 << 15;
 
 /// An operand, and the elements that each unit of an index moves on in it.
 pub type Stepped<'a> = (Operand<'a>, isize);
@@ -45,12 +50,16 @@ pub struct Plan {
     index_bytes: u32,
     is_signed: bool,
     has_claims: bool,
+    /// The most words of a work-item, and the axis that they lie along, with the distance between them.
+    each: u32,
+    repeats: Axis,
     walk: Walk,
 }
 
 /// A planned gather or scatter.
 pub struct Transfer<'a> {
     plan: Plan,
+    axes: Axes,
     inputs: [Operand<'a>; MAX_INPUTS],
     output: Operand<'a>,
     /// The bytes that follow one another in both operands, and share an index.
@@ -95,16 +104,18 @@ impl<'a> Transfer<'a> {
         let starts = run | from.0.start.addr() | output.start.addr() | 16;
         let all = strides.fold(starts, |all, it| all | (it[FROM] | it[OUTPUT]) as usize);
         let plan = Plan {
-            items: axes.volume(),
-            words: Divisor::new(1),
+            items: 0,
+            words: Divisor::ONE,
             steps,
             last_index: indices.as_ref().map_or(0, |it| it.len as u64 - 1),
             index_bytes: indices.as_ref().map_or(0, |it| it.values.element_size as u32),
             is_signed: indices.as_ref().is_some_and(|it| it.is_signed),
             has_claims: indices.is_some_and(|it| it.claims.is_some()),
-            walk: Walk::new(axes),
+            each: 1,
+            repeats: Axis::UNIT,
+            walk: Walk::new(Axes::from_iter([])),
         };
-        Self { plan, inputs, output, run, widest_word: 1 << all.trailing_zeros() }
+        Self { plan, axes, inputs, output, run, widest_word: 1 << all.trailing_zeros() }
     }
 
     /// Queues a kernel whose words have these bytes, or one that takes whole runs.
@@ -118,24 +129,82 @@ impl<'a> Transfer<'a> {
         kernel: KernelId,
         word: Option<usize>,
     ) -> Result<(), L::Error> {
+        // SAFETY: the caller's contract.
+        unsafe { self.run(launcher, kernel, word, false) }
+    }
+
+    /// Queues [`copy`] of the widest words.
+    ///
+    /// # Safety
+    /// As for [`Self::launch`].
+    pub unsafe fn copy<L: Launcher>(&self, launcher: &L, kernel: KernelId) -> Result<(), L::Error> {
+        // SAFETY: the caller's contract.
+        unsafe { self.run(launcher, kernel, Some(self.widest_word), true) }
+    }
+
+    unsafe fn run<L: Launcher>(
+        &self,
+        launcher: &L,
+        kernel: KernelId,
+        word: Option<usize>,
+        is_copy: bool,
+    ) -> Result<(), L::Error> {
         let words = word.map_or(1, |word| self.run / word);
-        let plan = Plan { items: self.plan.items * words, words: Divisor::new(words), ..self.plan };
+        let (mut plan, mut axes) = (Plan { words: Divisor::new(words), ..self.plan }, self.axes);
+        if is_copy && !plan.has_claims {
+            plan.share_out(&mut axes);
+        }
+        (plan.items, plan.walk) = (axes.volume() * words, Walk::new(axes));
         let grid = (plan.items.div_ceil(WORKGROUP), &[STRIDED_WORKGROUP][..]);
         // SAFETY: the caller's contract.
         unsafe { launch::run(launcher, kernel, grid, (&plan, ()), &self.inputs, self.output) }
     }
 }
 
-/// The calling work-item's offsets, with its index applied, if it has a word of `bytes`.
-///
-/// # Safety
-/// As for [`Transfer::launch`].
+impl Plan {
+    /// Gives each work-item several positions along one axis, which is left with the first of each.
+    fn share_out(&mut self, axes: &mut Axes) {
+        let each = (axes.volume() * self.words.value / MIN_ITEMS).clamp(1, WORDS);
+        let longest = || (0..axes.len()).max_by_key(|&place| axes[place].len);
+        let outer = (1..axes.len()).find(|&place| axes[place].len >= 2 * each);
+        let Some(place) = outer.or_else(longest) else { return };
+        let axis = &mut axes[place];
+        axis.strides[RANK] = 1;
+        let groups = axis.len.div_ceil(each);
+        // Neighbouring work-items lie along the first axis, so there the positions take turns.
+        let (apart, together) = if place == 0 { (1, groups) } else { (each, 1) };
+        let times = |steps| advance([0; OPERANDS], steps, &axis.strides);
+        (self.each, self.repeats) = (each as u32, Axis { len: axis.len, strides: times(together) });
+        *axis = Axis { len: groups, strides: times(apart) };
+    }
+
+    /// The indices at some addresses, brought within range.
+    ///
+    /// # Safety
+    /// If there are indices, one is at each.
+    #[inline]
+    unsafe fn indices<const N: usize>(&self, at: [*mut u8; N]) -> [usize; N] {
+        // SAFETY: the caller's contract.
+        let bits: [u64; N] = unsafe {
+            match self.index_bytes {
+                0 => [0; N],
+                1 => tuning::array(|turn| at[turn].read().into()),
+                2 => tuning::array(|turn| at[turn].cast::<u16>().read().into()),
+                4 => tuning::array(|turn| at[turn].cast::<u32>().read().into()),
+                _ => tuning::array(|turn| at[turn].cast::<u64>().read()),
+            }
+        };
+        let sign = u64::from(self.is_signed).wrapping_shl((8 * self.index_bytes).wrapping_sub(1));
+        tuning::array(|turn| match bits[turn] & sign {
+            0 => bits[turn].min(self.last_index) as usize,
+            _ => 0,
+        })
+    }
+}
+
+/// The calling work-item's offsets before its index is applied, if it has a word of `bytes`.
 #[inline]
-unsafe fn locate(
-    Planned(order): &Planned<'_, Plan, ()>,
-    indices: *mut u8,
-    bytes: usize,
-) -> Option<Offsets> {
+fn start(Planned(order): &Planned<'_, Plan, ()>, bytes: usize) -> Option<Offsets> {
     let (plan, item) = (&order.plan, order.workgroup() * WORKGROUP + work_item::rank());
     if item >= plan.items {
         return None;
@@ -143,21 +212,19 @@ unsafe fn locate(
     let (position, word) = plan.words.divide(item);
     let mut start = [0; OPERANDS];
     (start[FROM], start[OUTPUT]) = ((word * bytes) as isize, (word * bytes) as isize);
-    let offsets = plan.walk.locate(start, position);
-    let at = indices.wrapping_offset(offsets[INDICES]);
+    Some(plan.walk.locate(start, position))
+}
+
+/// The same with its index applied.
+///
+/// # Safety
+/// As for [`Transfer::launch`].
+#[inline]
+unsafe fn locate(order: &Planned<'_, Plan, ()>, indices: *mut u8, bytes: usize) -> Option<Offsets> {
+    let (plan, offsets) = (&order.0.plan, start(order, bytes)?);
     // SAFETY: the caller's contract.
-    let index = unsafe {
-        match plan.index_bytes {
-            0 => return Some(offsets),
-            1 => u64::from(at.read()),
-            2 => u64::from(at.cast::<u16>().read()),
-            4 => u64::from(at.cast::<u32>().read()),
-            _ => at.cast::<u64>().read(),
-        }
-    };
-    let is_negative = plan.is_signed && index.wrapping_shr(8 * plan.index_bytes - 1) != 0;
-    let index = if is_negative { 0 } else { index.min(plan.last_index) };
-    Some(advance(offsets, index as usize, &plan.steps))
+    let [index] = unsafe { plan.indices([indices.wrapping_offset(offsets[INDICES])]) };
+    Some(advance(offsets, index, &plan.steps))
 }
 
 /// Copies words, but not those whose place a later position has claimed.
@@ -170,14 +237,51 @@ pub unsafe fn copy<W: Pod>(
     inputs: [*mut u8; MAX_INPUTS],
     output: *mut u8,
 ) {
+    let plan = &order.0.plan;
     // SAFETY: the caller's contract.
-    unsafe {
-        let Some(at) = locate(&order, inputs[INDICES], size_of::<W>()) else { return };
-        let claim = || inputs[CLAIMS].offset(at[CLAIMS]).cast::<isize>().read();
-        if !order.0.plan.has_claims || claim() == at[RANK] {
-            let word = inputs[FROM].offset(at[FROM]).cast::<W>().read();
-            output.offset(at[OUTPUT]).cast::<W>().write(word);
+    let (read, write) = unsafe {
+        (
+            |at: Offsets| inputs[FROM].offset(at[FROM]).cast::<W>().read(),
+            |at: Offsets, word: W| output.offset(at[OUTPUT]).cast::<W>().write(word),
+        )
+    };
+    if plan.each == 1 {
+        // SAFETY: the caller's contract.
+        let Some(at) = (unsafe { locate(&order, inputs[INDICES], size_of::<W>()) }) else { return };
+        // SAFETY: as above.
+        let claim = || unsafe { inputs[CLAIMS].offset(at[CLAIMS]).cast::<isize>().read() };
+        if !plan.has_claims || claim() == at[RANK] {
+            write(at, read(at));
         }
+        return;
+    }
+
+    let Some(first) = start(&order, size_of::<W>()) else { return };
+    let (step, mut count) = (plan.repeats.strides, 0);
+    tuning::repeat::<WORDS>(|turn| {
+        count += u32::from((advance(first, turn, &step)[RANK] as usize) < plan.repeats.len);
+    });
+    // Reading the last word again keeps the loads free of branches, so that they overlap.
+    let last = count.min(plan.each).wrapping_sub(1);
+    let at = |from: Offsets, turn: usize| advance(from, (turn as u32).min(last) as usize, &step);
+    let index_at = |turn| inputs[INDICES].wrapping_offset(at(first, turn)[INDICES]);
+    let move_all = |places: [Offsets; WORDS]| {
+        let words: [W; WORDS] = tuning::array(|turn| read(places[turn]));
+        tuning::repeat::<WORDS>(|turn| {
+            if turn as u32 <= last {
+                write(places[turn], words[turn]);
+            }
+        });
+    };
+    if step[INDICES] == 0 {
+        // SAFETY: the caller's contract.
+        let [index] = unsafe { plan.indices([index_at(0)]) };
+        let first = advance(first, index, &plan.steps);
+        move_all(tuning::array(|turn| at(first, turn)));
+    } else {
+        // SAFETY: as above.
+        let indices: [usize; WORDS] = unsafe { plan.indices(tuning::array(index_at)) };
+        move_all(tuning::array(|turn| advance(at(first, turn), indices[turn], &plan.steps)));
     }
 }
 

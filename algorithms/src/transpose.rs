@@ -147,7 +147,7 @@ pub unsafe fn run<T: Pod + Element>(
             unsafe {
                 let is_streamed = const { TransposeStreaming.streams_loads(size_of::<T>()) };
                 let chunk = chunk::load(&*from(row, column).cast::<Wide<T>>(), is_streamed);
-                chunk::write(chunk, staged(row, column), true, width);
+                chunk::write(chunk, staged(row, column), width);
             }
         }
         workgroup::barrier();
@@ -160,7 +160,7 @@ pub unsafe fn run<T: Pod + Element>(
                 let chunk = Wide::from_fn(|index| first.add(index * side).read());
                 match const { TransposeStreaming.streams_stores(size_of::<T>()) } {
                     true => chunk::stream(chunk, to(row, column), width),
-                    false => chunk::write(chunk, to(row, column), true, width),
+                    false => chunk::write(chunk, to(row, column), width),
                 }
             }
         }

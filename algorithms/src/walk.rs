@@ -10,6 +10,9 @@ use wavesmith_device::tuning;
 pub(crate) const OPERANDS: usize = MAX_INPUTS + 1;
 pub(crate) const OUTPUT: usize = MAX_INPUTS;
 
+/// At this stride, neighbours share no line of memory.
+const FAR: usize = 32;
+
 /// A distance in elements for each operand.
 pub(crate) type Offsets = [isize; OPERANDS];
 
@@ -31,6 +34,11 @@ pub(crate) struct Axis {
 
 impl Axis {
     pub(crate) const UNIT: Self = Self { len: 1, strides: [0; OPERANDS] };
+
+    /// How much memory the inputs waste if neighbouring work-items lie along it.
+    pub(crate) fn cost(&self) -> usize {
+        self.strides[..MAX_INPUTS].iter().map(|stride| stride.unsigned_abs().min(FAR)).sum()
+    }
 }
 
 /// A list of axes, innermost first.

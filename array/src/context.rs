@@ -28,6 +28,7 @@ pub struct Context(Arc<Shared>);
 struct Shared {
     stream: Stream,
     modules: Mutex<Vec<(&'static Kernels, Module)>>,
+    side: Mutex<Option<Stream>>,
 }
 
 impl Context {
@@ -38,7 +39,8 @@ impl Context {
 
     /// A context that queues its work on `stream`.
     pub fn new(stream: &Stream) -> Self {
-        Self(Arc::new(Shared { stream: stream.clone(), modules: Mutex::default() }))
+        let (modules, side) = Default::default();
+        Self(Arc::new(Shared { stream: stream.clone(), modules, side }))
     }
 
     /// The architectures that the library was built for. `WAVESMITH_ARCH` chooses them.
@@ -76,6 +78,14 @@ impl Context {
         let module = self.device().load(kernels)?.on(self.stream());
         modules.push((kernels, module.clone()));
         Ok(module)
+    }
+
+    /// A stream for downloads that need not wait for unrelated work.
+    pub(crate) fn side_stream(&self) -> Result<Stream> {
+        Ok(match &mut *self.0.side.lock() {
+            Some(stream) => stream.clone(),
+            none => none.insert(self.device().create_stream()?).clone(),
+        })
     }
 
     /// Memory that holds anything. Write it before reading it.

@@ -7,7 +7,7 @@ use crate::{Array, Cast, Error, Integer, Result, Storable, View};
 use wavesmith_algorithms::indexed::{Indices, Stepped, Transfer};
 
 /// So few indices are downloaded sooner than they are reduced.
-const CHECKED_ON_THE_HOST: usize = 2048;
+const CHECKED_ON_THE_HOST: usize = 1 << 14;
 
 /// The positions that a gather or a scatter visits.
 pub(crate) struct Selection<'a, I: Integer> {
@@ -51,7 +51,11 @@ impl<'a, I: Integer> Selection<'a, I> {
             U,
             self.indices.with_part::<U, _>(0, |bits| {
                 let greatest = match bits.len() {
-                    ..=CHECKED_ON_THE_HOST => bits.to_vec()?.into_iter().fold(0, U::max),
+                    len @ ..=CHECKED_ON_THE_HOST if bits.is_contiguous() => {
+                        let mut all = vec![0; len];
+                        bits.context().side_stream()?.copy_to_host(&bits.span(), &mut all)?;
+                        all.into_iter().fold(0, U::max)
+                    }
                     _ => bits.max()?,
                 };
                 Ok(greatest.cast::<u64>())

@@ -44,7 +44,9 @@ impl<M: MapKernel> Mapping<M> {
         inputs: &mut [&mut dyn AnyValue],
     ) -> Result<()> {
         let (module, layout) = (output.context().module(self.kernels)?, output.layout);
-        if layout.is_contiguous() {
+        // The kernel reads well along either axis, but not along both.
+        let has_rows = is_in_place || inputs.iter().any(|input| input.lies_by_rows(layout.len()));
+        if layout.is_contiguous() && has_rows {
             inputs.iter_mut().try_for_each(|input| input.straighten())?;
         }
         let (shape, output) = (layout.shape(), output.operand_mut());

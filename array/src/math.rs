@@ -6,7 +6,9 @@ use crate::operand::sealed::{AnyValue, Value};
 use crate::storage::Storage;
 use crate::{Array, Element, Float, Operand, Result, family};
 use wavesmith_algorithms::map::MapKernel;
-use wavesmith_array_math::{Evaluate, EvaluatePair, EvaluateQuick, Function, Pairwise, Quick};
+use wavesmith_array_math::{
+    Common, Evaluate, EvaluateCommon, EvaluatePair, EvaluateQuick, Function, Pairwise, Quick,
+};
 
 macro_rules! functions {
     ($($(#[$doc:meta])* $method:ident = $kernel:ident($function:expr);)*) => {$(
@@ -63,9 +65,9 @@ impl<T: Element + Float, S: Storage<T>> Array<T, S> {
         /// The logarithms to base 10.
         log10 = Evaluate(Function::Log10);
         /// The sines of angles in radians.
-        sin = Evaluate(Function::Sin);
+        sin = EvaluateCommon(Common::Sin);
         /// The cosines of angles in radians.
-        cos = Evaluate(Function::Cos);
+        cos = EvaluateCommon(Common::Cos);
         /// The tangents of angles in radians.
         tan = Evaluate(Function::Tan);
         /// The inverse sines.
@@ -87,7 +89,7 @@ impl<T: Element + Float, S: Storage<T>> Array<T, S> {
         /// The inverse hyperbolic tangents.
         atanh = Evaluate(Function::Atanh);
         /// The error function.
-        erf = Evaluate(Function::Erf);
+        erf = EvaluateCommon(Common::Erf);
         /// Each element rounded down.
         floor = EvaluateQuick(Quick::Floor);
         /// Each element rounded up.

@@ -94,6 +94,6 @@ impl Context {
     pub(crate) unsafe fn transfer(&self, transfer: &Transfer<'_>) -> Result<()> {
         let (module, word) = (self.module(family::movement()?)?, transfer.widest_word);
         // SAFETY: the caller's contract.
-        Ok(unsafe { transfer.launch(&module, TRANSFERS[word.ilog2() as usize], Some(word)) }?)
+        Ok(unsafe { transfer.copy(&module, TRANSFERS[word.ilog2() as usize]) }?)
     }
 }

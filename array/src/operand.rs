@@ -61,6 +61,8 @@ pub(crate) mod sealed {
         fn shape(&self) -> &[usize];
         /// Puts a scalar in memory.
         fn store(&mut self, context: &Context) -> Result<()>;
+        /// Whether it has `len` different elements, which are neighbours along the last axis.
+        fn lies_by_rows(&self, len: usize) -> bool;
         /// Replaces a large transposed view with a copy that can be read along its rows.
         fn straighten(&mut self) -> Result<()>;
         /// It, broadcast to `shape`.
@@ -101,6 +103,11 @@ impl<T: Storable> AnyValue for Value<'_, T> {
 
     fn store(&mut self, context: &Context) -> Result<()> {
         self.stored(context).map(drop)
+    }
+
+    fn lies_by_rows(&self, len: usize) -> bool {
+        matches!(self, Self::Borrowed(view)
+            if view.strides().last() == Some(&1) && view.layout.span().len() >= len)
     }
 
     fn straighten(&mut self) -> Result<()> {

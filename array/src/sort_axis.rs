@@ -4,8 +4,14 @@ use crate::element::by_bits;
 use crate::storage::Storage;
 use crate::{Array, Element, Error, Real, Result, Storable, View, family};
 use wavesmith::Grid;
-use wavesmith_algorithms::sort::{KeyOrder, rows};
-use wavesmith_array_sort::sort_rows;
+use wavesmith_algorithms::launch::Operand;
+use wavesmith_algorithms::sort::{KeyOrder, first, rows};
+use wavesmith_array_sort::{FIRSTS, sort_rows, sort_short_rows};
+
+/// The longest line that is sorted in LDS.
+const LONGEST_ROW: usize = rows::KEYS * rows::LARGE;
+/// So few keys are picked sooner than such a line is sorted.
+const PICKED_FROM_ROWS: usize = 32;
 
 /// Which way a sort goes. Either way, equal keys keep their order, and NaN counts as the greatest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,7 +52,8 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
         Ok(self.sort_lines(axis, Wanted { order, count, keys: false, places: true })?.1)
     }
 
-    /// The first `k` of each sorted line, and their indices along the axis. It costs as much as the sort.
+    /// The first `k` of each sorted line, and their indices along the axis. With a `k` above
+    /// 128 it costs as much as the sort.
     #[doc(alias = "topk")]
     pub fn top_k(&self, axis: usize, k: usize, order: Order) -> Result<(Array<T>, Array<u64>)> {
         if k > self.layout.len_of(axis)? {
@@ -58,8 +65,13 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
 
     fn sort_lines(&self, axis: usize, wanted: Wanted) -> Result<(Array<T>, Array<u64>)> {
         let lines = self.view().move_axis(axis, self.ndim() - 1)?;
+        let most =
+            if self.shape()[axis] > LONGEST_ROW { first::MOST_KEPT } else { PICKED_FROM_ROWS };
         match self.shape()[axis] {
-            len if len <= rows::TILE || lines.is_empty() => {
+            _ if (1..=most).contains(&wanted.count) && !self.is_empty() => {
+                pick(self.view(), None, axis, wanted)
+            }
+            len if len <= LONGEST_ROW || lines.is_empty() => {
                 let (keys, places) =
                     lines.with_contiguous(|lines| sort_short(lines, len, wanted))?;
                 let wanted = Wanted { order: Order::Ascending, ..wanted };
@@ -109,6 +121,37 @@ fn restored<T: Storable>(
     kept.to_owned()
 }
 
+/// Picks keys that are not none from lines that are not empty. `places` are where they first were.
+fn pick<T: Element + Real>(
+    keys: View<'_, T>,
+    places: Option<&Array<u64>>,
+    axis: usize,
+    wanted: Wanted,
+) -> Result<(Array<T>, Array<u64>)> {
+    let (context, shape) = (keys.context(), keys.shape());
+    let len = first::shrunk(shape[axis], wanted.count);
+    let (shrunk, is_last) = (keys.layout.shape_with(axis, &[len])?, len == wanted.count);
+    let (wants_keys, none) = (wanted.keys || !is_last, Operand::constant(0));
+    let mut new_keys = Array::unwritten(context, if wants_keys { &shrunk } else { &[0] })?;
+    let mut new_places = Array::unwritten(context, if wanted.places { &shrunk } else { &[0] })?;
+    let from = [
+        keys.operand("sort", shape)?,
+        places.map_or(Ok(none), |places| places.operand("sort", shape))?,
+    ];
+    let to = [
+        if wants_keys { new_keys.operand_mut() } else { none },
+        if wanted.places { new_places.operand_mut() } else { none },
+    ];
+    let kernel = (&context.module(family::sort()?)?, FIRSTS[size_of::<T>().ilog2() as usize]);
+    let goal = (KeyOrder::of::<T>(), wanted.order == Order::Descending, wanted.count);
+    // SAFETY: the results are new, and have the shrunk shape.
+    unsafe { first::launch(kernel, (shape, axis), goal, from, to) }?;
+    match is_last {
+        true => Ok((new_keys, new_places)),
+        false => pick(new_keys.view(), wanted.places.then_some(&new_places), axis, wanted),
+    }
+}
+
 fn sort_short<T: Element + Real>(
     lines: View<'_, T>,
     len: usize,
@@ -121,12 +164,24 @@ fn sort_short<T: Element + Real>(
     let mut places = Array::unwritten(context, shape(wanted.places))?;
     if !lines.is_empty() {
         let (module, order) = (context.module(family::sort()?)?, KeyOrder::of::<T>());
-        let grid = Grid::workgroups(rows::workgroups(lines.len() / len, len));
+        let grid = |size| Grid::workgroups(rows::workgroups(size, lines.len() / len, len));
         let descends = (wanted.order == Order::Descending).into();
         let plan = rows::Rows { len: len as u32, kept: wanted.count as u32, descends };
         by_bits!(T, K, {
             let (from, to) = (&lines.span(), &mut keys.span_mut());
-            sort_rows::<K, _>(&module, grid, order, plan, from, to, &mut places)
+            if len <= rows::KEYS * rows::SMALL {
+                sort_short_rows::<K, _>(
+                    &module,
+                    grid(rows::SMALL),
+                    order,
+                    plan,
+                    from,
+                    to,
+                    &mut places,
+                )
+            } else {
+                sort_rows::<K, _>(&module, grid(rows::LARGE), order, plan, from, to, &mut places)
+            }
         })?;
     }
     Ok((keys, places))
@@ -139,8 +194,14 @@ fn sort_long<T: Element + Real>(
     wanted: Wanted,
 ) -> Result<(Array<T>, Array<u64>)> {
     let (context, all) = (lines.context(), lines.reshape([lines.len()])?);
-    if len == all.len() && !wanted.places {
-        return Ok((all.sorted()?.into_shape(lines.shape())?, Array::unwritten(context, &[0])?));
+    if !wanted.places {
+        let keys = match all.len() / len {
+            1 => all.sorted(),
+            ..=0x100 => sort_numbered::<T, u8>(all, len),
+            0x101..=0x1_0000 => sort_numbered::<T, u16>(all, len),
+            _ => sort_numbered::<T, u64>(all, len),
+        };
+        return Ok((keys?.into_shape(lines.shape())?, Array::unwritten(context, &[0])?));
     }
     let (mut keys, mut places) = all.sorted_with_places()?;
     if len != all.len() {
@@ -153,9 +214,19 @@ fn sort_long<T: Element + Real>(
         if wanted.keys {
             keys = all.take_clamped(0, &places)?;
         }
-        if wanted.places {
-            places = places.rem(len as u64)?;
-        }
+        places = places.rem(len as u64)?;
     }
     Ok((keys.into_shape(lines.shape())?, places.into_shape(lines.shape())?))
+}
+
+/// The keys carry the numbers of their lines, as `N`s, and then the numbers carry the keys.
+fn sort_numbered<T: Element + Real, N: Element + Real>(
+    all: View<'_, T>,
+    len: usize,
+) -> Result<Array<T>> {
+    let lines = all.len() / len;
+    let numbers = Array::range(all.context(), 0, lines as u64, 1)?.into_shape([lines, 1])?;
+    let numbers = numbers.broadcast([lines, len])?.cast::<N>()?.into_shape([all.len()])?;
+    let (keys, numbers) = all.sorted_with(&numbers)?;
+    Ok(numbers.sorted_with(&keys)?.1)
 }

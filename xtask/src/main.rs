@@ -117,7 +117,8 @@ fn main() -> ExitCode {
             run(cargo(&["run", "--package", &package]), arguments.into_iter().skip(1))
         }
         Task::Bench { arguments } => {
-            let mut bench = cargo(&["run", "--package", "wavesmith-bench"]);
+            // A short operation takes as long as the host needs to queue it.
+            let mut bench = cargo(&["run", "--release", "--package", "wavesmith-bench"]);
             let counts = arguments.first().is_some_and(|name| name == "counts");
             if counts && std::env::var_os("WAVESMITH_ARCH").is_none() {
                 bench.env("WAVESMITH_ARCH", "gfx942,gfx1100");

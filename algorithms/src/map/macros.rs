@@ -46,6 +46,7 @@ macro_rules! map {
 }
 
 /// Compiles types that implement [`Map`](crate::map::Map), each into a kernel of the given name.
+/// Two more serve contiguous and transposed arrays, and their names end in `_0` and `_1`.
 ///
 /// ```
 /// use wavesmith_algorithms::map::{Batch, Map};
@@ -69,23 +70,36 @@ macro_rules! map {
 macro_rules! map_kernels {
     ($($name:ident = $map:ty),+ $(,)?) => {$(
         const _: () = {
-            // The kernel may have the name of the type, and hides it in the inner block.
+            // The kernel may have the name of the type, and hides it in the inner blocks.
             type __Map = $map;
-            const _: () = {
-                $crate::strided_kernel! {
-                    $name($crate::map::Plan, <__Map as $crate::map::Map>::Parameters) =
-                        $crate::map::run::<__Map>,
-                    from <__Map as $crate::map::Map>::Inputs => <__Map as $crate::map::Map>::Output,
-                    with $crate::map::sizes::<__Map>()
-                }
-
-                // SAFETY: it is the kernel just declared.
-                unsafe impl $crate::map::MapKernel for __Map {
-                    const KERNEL: $crate::__device::launch::KernelId = $crate::kernel_id!($name);
-                }
-            };
+            // SAFETY: they are declared here.
+            unsafe impl $crate::map::MapKernel for __Map {
+                const KERNEL: $crate::__device::launch::KernelId =
+                    $crate::map_kernel!($name: __Map, Plan, run);
+                const SPECIAL: [$crate::__device::launch::KernelId; 2] = [
+                    $crate::map_kernel!($name 0: __Map, Line, run_line),
+                    $crate::map_kernel!($name 1: __Map, Plan, run_tiles),
+                ];
+            }
         };
     )+};
+}
+
+/// Declares one of a map's kernels, and gives its id. A number only ends its name.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! map_kernel {
+    ($name:ident $($number:literal)?: $map:ty, $plan:ident, $body:ident) => {{
+        use $crate::__device::launch as __launch;
+
+        $crate::strided_kernel! {
+            $name $(<KIND = [$number]>)? ($crate::map::$plan, <$map as $crate::map::Map>::Parameters) =
+                $crate::map::$body::<$map>,
+            from <$map as $crate::map::Map>::Inputs => <$map as $crate::map::Map>::Output,
+            with $crate::map::sizes::<$map>()
+        }
+        <$name as __launch::Instantiated<($(__launch::Const<$number>,)?)>>::KERNEL
+    }};
 }
 
 /// Calls a function with the members of a tuple, and with the parameters if it takes any.

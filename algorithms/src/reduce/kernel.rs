@@ -3,7 +3,7 @@
 use super::plan::{Chunks, INDEX, Pass, Share};
 use super::{Ending, Reduce, width};
 use crate::MAX_INPUTS;
-use crate::chunk::{Mode, Source, sealed::Tuple};
+use crate::chunk::{self, Source, sealed::Tuple};
 use crate::launch::{Planned, WORKGROUP};
 use crate::tuned::Knob::{ReduceChunks, ReduceStreaming};
 use crate::walk::{OPERANDS, Offsets, advance};
@@ -12,8 +12,8 @@ use wavesmith_device::prelude::*;
 
 /// The most that [`Reduce::MAX_WIDTH`] can come to.
 const MAX_STATES: usize = 16;
-/// The partial results that a work-item of the second pass has in flight.
-const PARTIALS: usize = 8;
+/// The reads that are in flight together when too few are left for a whole batch.
+const TAIL: usize = 4;
 
 /// Pass 1 or 2.
 ///
@@ -53,11 +53,16 @@ pub unsafe fn run<R: Reduce, E: Ending<R>, const PASS: usize>(
         }
     } else {
         // SAFETY: the offsets are those of partial results.
-        let read = |at: Offsets| unsafe { inputs[0].cast::<R::State>().offset(at[0]).read() };
+        let read = |partial: &mut _, at: Offsets| unsafe {
+            *partial = inputs[0].cast::<R::State>().offset(at[0]).read();
+        };
         let turns = Turns::new(&share, share.offsets, pass.reduced.strides, len);
-        turns.sweep::<PARTIALS, _>(read, |partial, _| {
-            state = R::operator().combine(state, partial);
-        });
+        let fold = |partial, _| state = R::operator().combine(state, partial);
+        // One workgroup may have them all, so its time is that of its rounds of loads.
+        match const { size_of::<R::State>() } {
+            ..=4 => turns.sweep::<32, _>(R::identity(), read, fold),
+            _ => turns.sweep::<8, _>(R::identity(), read, fold),
+        }
     }
 
     if pass.team_bits == WORKGROUP.ilog2() {
@@ -94,26 +99,45 @@ impl Turns {
     #[inline]
     fn sweep<const N: usize, T: Copy>(
         mut self,
-        read: impl Fn(Offsets) -> T,
+        spare: T,
+        read: impl Fn(&mut T, Offsets),
         mut fold: impl FnMut(T, isize),
     ) {
         while self.next + (N - 1) * self.turns < self.len {
             tuning::unroll_by::<1>();
-            let batch: [_; N] = tuning::array(|_| self.take(&read));
+            self.at = tuning::array(|operand| tuning::opaque(self.at[operand]));
+            let batch: [_; N] = tuning::array(|_| self.take(spare, &read));
             tuning::repeat::<N>(|turn| fold(batch[turn].0, batch[turn].1));
         }
         while self.next < self.len {
             tuning::unroll_by::<1>();
-            let (value, index) = self.take(&read);
-            fold(value, index);
+            let (mut index, mut count) = (self.at[INDEX], 0);
+            let mut batch: [T; TAIL] = tuning::array(|_| {
+                let exists = self.next < self.len;
+                count += u32::from(exists);
+                let read_if_any = |value: &mut T, at| {
+                    if exists {
+                        read(value, at);
+                    }
+                };
+                self.take(spare, read_if_any).0
+            });
+            // Registers cannot be indexed, so the values move past one copy of `fold`.
+            for _ in 0..count {
+                tuning::unroll_by::<1>();
+                fold(batch[0], index);
+                batch = tuning::array(|turn| batch[(turn + 1).min(TAIL - 1)]);
+                index = tuning::opaque(index.wrapping_add(self.step[INDEX]));
+            }
         }
     }
 
     #[inline]
-    fn take<T>(&mut self, read: impl Fn(Offsets) -> T) -> (T, isize) {
+    fn take<T>(&mut self, mut value: T, read: impl Fn(&mut T, Offsets)) -> (T, isize) {
         let at = self.at;
         (self.at, self.next) = (advance(at, 1, &self.step), self.next + self.turns);
-        (read(at), at[INDEX])
+        read(&mut value, at);
+        (value, at[INDEX])
     }
 }
 
@@ -138,28 +162,29 @@ impl<R: Reduce> Reader<'_, R> {
     ) -> Option<R::State> {
         let Self { pass, share, parameters, .. } = *self;
         let width = const { width::<R>() };
-        let read = |at: Offsets, width: usize| {
-            let mut chunks = R::Inputs::zeros();
+        let read = |chunks: &mut _, at: Offsets, width: usize| {
             let source = |input: usize| Source {
-                start: self.inputs[input],
-                offset: at[input],
-                mode: Mode::Aligned,
                 is_streamed: width > 1
                     && const { ReduceStreaming.streams_loads(R::Inputs::LARGEST) },
+                ..Source::aligned(self.inputs[input], at[input])
             };
             // SAFETY: the plan chooses chunks only where they are aligned, and `at` is in bounds.
-            unsafe { R::Inputs::read(&mut chunks, source, width) };
-            chunks
+            unsafe { R::Inputs::read(chunks, source, width) }
         };
         let include = |state, chunks: &_, place, index: isize| {
             R::include(state, R::Inputs::get(chunks, place), index as usize, parameters)
         };
         let (strides, mut state) = (pass.reduced.strides, R::identity());
         if pass.chunks == Chunks::Single {
-            Turns::new(share, share.offsets, strides, len).sweep::<CHUNKS, _>(
-                |at| read(at, 1),
-                |element, index| state = include(state, &element, 0, index),
-            );
+            let (turns, spare) =
+                (Turns::new(share, share.offsets, strides, len), R::Inputs::zeros());
+            let read = |chunks: &mut _, at| read(chunks, at, 1);
+            let fold = |element, index| state = include(state, &element, 0, index);
+            match const { size_of::<R::Inputs>() } {
+                ..=2 => turns.sweep::<16, _>(spare, read, fold),
+                3..=8 => turns.sweep::<8, _>(spare, read, fold),
+                _ => turns.sweep::<4, _>(spare, read, fold),
+            }
             return Some(state);
         }
 
@@ -172,11 +197,12 @@ impl<R: Reduce> Reader<'_, R> {
             (advance(share.offsets, head, &strides), advance([0; OPERANDS], step, &strides));
         let (mut states, index_step) = ([state; MAX_STATES], pass.index_step(width));
         Turns::new(share, start, strides, chunks).sweep::<CHUNKS, _>(
-            |at| read(at, width),
-            |chunk, index| {
+            R::Inputs::zeros(),
+            |chunks, at| read(chunks, at, width),
+            |chunk, mut index| {
                 each_place(width, |place| {
-                    let index = index + place as isize * index_step;
                     states[place] = include(states[place], &chunk, place, index);
+                    index += index_step;
                 });
             },
         );
@@ -195,7 +221,9 @@ impl<R: Reduce> Reader<'_, R> {
                 if end < head { end } else { end + body },
                 &pass.reduced.strides,
             );
-            (state, end) = (include(state, &read(at, 1), 0, at[INDEX]), end + share.turns);
+            let mut element = R::Inputs::zeros();
+            read(&mut element, at, 1);
+            (state, end) = (include(state, &element, 0, at[INDEX]), end + share.turns);
         }
         each_place(width, |place| state = R::operator().combine(state, states[place]));
         Some(state)
@@ -204,10 +232,5 @@ impl<R: Reduce> Reader<'_, R> {
 
 #[inline]
 fn each_place(width: usize, mut body: impl FnMut(usize)) {
-    let mut place = 0;
-    while place < width {
-        tuning::unroll();
-        body(place % MAX_STATES);
-        place += 1;
-    }
+    chunk::each_place(width, |place| body(place % MAX_STATES));
 }

@@ -1,7 +1,6 @@
 //! How the host divides a reduction among work-items.
 
 use super::{Ending, FINISHES, ReduceKernel, own_width};
-use crate::MAX_INPUTS;
 use crate::agreed::{self, Size};
 use crate::divisor::Divisor;
 use crate::launch::{self, Operand};
@@ -13,12 +12,13 @@ use wavesmith_device::launch::Launcher;
 pub(super) const INDEX: usize = OUTPUT;
 /// The largest team short of a workgroup. Every GPU's wave has this many lanes.
 const MAX_WAVE_TEAM: usize = 32;
-/// At this stride, neighbours share no line of memory.
-const FAR: usize = 32;
 /// A row is cut into parts only if each work-item keeps this many chunks.
 const ROW_CHUNKS: usize = 16;
 /// The workgroups that rows are cut up to fill.
 const ROW_WORKGROUPS: usize = 8192;
+/// A row's team is made smaller only down to this many lanes, and this many work-items in all.
+const ROW_LANES: usize = 8;
+const ROW_ITEMS: usize = 1 << 17;
 /// A column is cut into parts only if each keeps this many elements. Each part adds a write and a
 /// read, so this bounds the extra traffic at 3%.
 const COLUMN_ELEMENTS: usize = 64;
@@ -125,11 +125,6 @@ fn team_for(reads: usize, workgroup: usize) -> usize {
     }
 }
 
-/// How much memory is wasted by putting neighbouring work-items along this axis.
-fn cost(axis: &Axis) -> usize {
-    axis.strides[..MAX_INPUTS].iter().map(|stride| stride.unsigned_abs().min(FAR)).sum()
-}
-
 /// A planned reduction. `wavesmith-array` is the safe way to use it.
 pub struct Reduction<'a, R, E> {
     inputs: &'a [Operand<'a>],
@@ -200,7 +195,7 @@ impl<'a, R: ReduceKernel<E>, E: Ending<R>> Reduction<'a, R, E> {
         let kept = axes.merged();
         assert!(kept.volume() > 0, "there is nothing to plan for an empty result");
         let is_across =
-            kept.first().is_some_and(|inner| reduced.len <= 1 || cost(inner) < cost(&reduced));
+            kept.first().is_some_and(|inner| reduced.len <= 1 || inner.cost() < reduced.cost());
         let mut first = if is_across {
             across(width, reduced, kept, inputs)
         } else {
@@ -293,7 +288,11 @@ fn along(
     };
     let room = (ROW_WORKGROUPS / kept.volume()).max(1);
     let parts = (reads / (workgroup * ROW_CHUNKS)).clamp(1, room);
-    Pass::new(chunks, team_for(reads, workgroup), [reduced, Axis::UNIT], parts, kept)
+    // Joining a team's states costs more than a few reads, so with enough rows the teams are small.
+    let (team, mut least) = (team_for(reads, workgroup), (reads / ROW_CHUNKS).next_power_of_two());
+    least = least.max(ROW_LANES).max((ROW_ITEMS / kept.volume()).next_power_of_two());
+    let team = if team < workgroup { team.min(least) } else { team };
+    Pass::new(chunks, team, [reduced, Axis::UNIT], parts, kept)
 }
 
 /// Neighbouring work-items have neighbouring results.
@@ -310,7 +309,7 @@ fn across(width: usize, reduced: Axis, mut outer: Axes, inputs: &[Operand<'_>]) 
         inner =
             Axis { len: inner.len / width, strides: advance([0; OPERANDS], width, &inner.strides) };
     }
-    let room = (COLUMN_ITEMS / (inner.len * outer.volume())).clamp(1, COLUMN_PARTS);
+    let room = COLUMN_ITEMS.div_ceil(inner.len * outer.volume()).min(COLUMN_PARTS);
     let parts = (reduced.len / COLUMN_ELEMENTS).clamp(1, room);
     Pass::new(
         if is_wide { Chunks::Across } else { Chunks::Single },

@@ -22,6 +22,8 @@
 //! ```
 
 mod count;
+#[doc(hidden)]
+pub mod first;
 mod key;
 #[doc(hidden)]
 pub mod rows;

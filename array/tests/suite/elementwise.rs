@@ -190,6 +190,40 @@ fn maths_agrees_with_std() {
     on_each_device(|gpu, rng| for_types!(check(gpu, rng) for f16, bf16, f32, f64));
 }
 
+/// Every argument in a full run or on a GPU, and else a sample.
+#[test]
+fn maths_of_16_bits_is_as_near_as_the_manual_says_and_has_the_hosts_bits() {
+    fn check<T: Sample + Float>(gpu: &Context, rng: &mut Rng) {
+        type Row<T> = (&'static str, fn(&Array<T>) -> Result<Array<T>>, fn(T) -> T, fn(f64) -> f64);
+        let functions: [Row<T>; _] = [
+            ("exp", Array::exp, T::exp, f64::exp),
+            ("ln", Array::ln, T::ln, f64::ln),
+            ("sin", Array::sin, T::sin, f64::sin),
+            ("cos", Array::cos, T::cos, f64::cos),
+            ("tanh", Array::tanh, T::tanh, f64::tanh),
+            ("erf", Array::erf, T::erf, libm::erf),
+        ];
+        let all = Vec::from_iter((0..=u16::MAX).map(bytemuck::cast::<u16, T>));
+        let step = if cases(1) > 1 { 1 } else { 31 };
+        let some =
+            ndarray::Array::from_iter(all[rng.usize(..step)..].iter().step_by(step).copied());
+        let (on_gpu, some) = (Array::from_ndarray(gpu, &some).unwrap(), some.into_dyn());
+        for (name, on_device, on_host, exactly) in functions {
+            assert_same(&on_device(&on_gpu).unwrap(), &some.mapv(on_host), name);
+            for &x in &all {
+                let (got, exact) = (on_host(x), exactly(x.cast()));
+                let [near, far] = [exact.cast::<T>(), got].map(Cast::cast::<f64>);
+                let is_close = near != far && (far - exact).abs() <= 0.501 * (far - near).abs();
+                assert!(
+                    got.same(exact.cast()) || is_close,
+                    "{name}({x:?}) is {got:?}, not {exact}"
+                );
+            }
+        }
+    }
+    on_each_device(|gpu, rng| for_types!(check(gpu, rng) for f16, bf16));
+}
+
 #[test]
 fn every_type_is_cast_to_every_other() {
     fn to<T: Sample + Cast, U: Sample + Cast>(from: &Case<T>) {

@@ -176,3 +176,26 @@ fn a_mask_selects_and_is_listed() {
         assert_says(a.select(&mask), "[2, 3] and [3]");
     });
 }
+
+/// They are just large enough for a work-item to move several words.
+#[test]
+fn large_gathers_give_a_work_item_several_words() {
+    fn check<T: Sample>(gpu: &Context, rng: &mut Rng) {
+        let (shape, axis, count): (&[usize], _, _) = [
+            (&[300][..], 0, 100_003),
+            (&[331, 50], 1, 401),
+            (&[2, 50], 1, 140_001),
+            (&[50, 333], 0, 397),
+        ][rng.usize(..4)];
+        let a = Case::new(gpu, rng, shape, T::any);
+        let indices = Case::new(gpu, rng, &[count], |rng| rng.i32(0..shape[axis] as i32));
+        let list = Vec::from_iter(indices.host.iter().map(|&index| index as usize));
+        let taken = a.view().take(axis, &indices.view()).unwrap();
+        assert_same(&taken, &a.host.select(Axis(axis), &list), "take");
+    }
+    on_each_device(|gpu, rng| {
+        for _ in 0..cases(1) {
+            for_types!(check(gpu, rng) for u8, f16, f32, i64);
+        }
+    });
+}

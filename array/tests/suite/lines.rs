@@ -99,15 +99,14 @@ fn check_sort<T: Sample + Real>(
     };
     let keys = by_lines(&a.host, axis, |line| sort(&line).map(|at| line[at]).collect());
     let places = by_lines(&a.host, axis, |line| sort(&line).map(|at| at as u64).collect());
-    match rng.bool() {
-        true => assert_same(&a.view().sorted_axis(axis, order).unwrap(), &keys, "sorted"),
-        false => assert_same(&a.view().argsort_axis(axis, order).unwrap(), &places, "argsort"),
+    assert_same(&a.view().sorted_axis(axis, order).unwrap(), &keys, "sorted");
+    assert_same(&a.view().argsort_axis(axis, order).unwrap(), &places, "argsort");
+    for k in [9, 128, usize::MAX].map(|most| rng.usize(..=shape[axis].min(most))) {
+        let (best, (axis, first)) =
+            (a.view().top_k(axis, k, order).unwrap(), (Axis(axis), Slice::from(..k)));
+        assert_same(&best.0, &keys.slice_axis(axis, first).to_owned(), "the top k");
+        assert_same(&best.1, &places.slice_axis(axis, first).to_owned(), "their places");
     }
-    let k = rng.usize(..=shape[axis]);
-    let (best, (axis, first)) =
-        (a.view().top_k(axis, k, order).unwrap(), (Axis(axis), Slice::from(..k)));
-    assert_same(&best.0, &keys.slice_axis(axis, first).to_owned(), "the top k");
-    assert_same(&best.1, &places.slice_axis(axis, first).to_owned(), "their places");
 }
 
 #[test]
@@ -121,9 +120,11 @@ fn lines_are_sorted_stably_either_way() {
     }
     on_each_device(|gpu, rng| {
         for_types!(check(gpu, rng) for i8, u16, i32, u64, f16, bf16, f32, f64);
-        check_sort::<f32>(gpu, rng, (vec![2, 2048], 1), Order::Ascending);
-        check_sort::<f16>(gpu, rng, (vec![2049, 3], 0), Order::Descending);
-        check_sort::<i8>(gpu, rng, (vec![1, 2100], 1), Order::Ascending);
+        check_sort::<f32>(gpu, rng, (vec![2, 4096], 1), Order::Ascending);
+        check_sort::<f16>(gpu, rng, (vec![4097, 3], 0), Order::Descending);
+        check_sort::<i8>(gpu, rng, (vec![1, 4200], 1), Order::Ascending);
+        check_sort::<u64>(gpu, rng, (vec![3, 1025], 1), Order::Descending);
+        check_sort::<u32>(gpu, rng, (vec![70, 19], 1), Order::Ascending);
         let a = Array::<u8>::zeros(gpu, [2, 3]).unwrap();
         assert_says(a.top_k(0, 3, Order::Ascending), "a top 3 along axis 0");
         assert_says(a.sorted_axis(2, Order::Ascending), "no axis 2");

@@ -10,6 +10,7 @@ mod hardware;
 mod histogram;
 mod indexed;
 mod join;
+mod layouts;
 mod lines;
 mod logic;
 mod movement;

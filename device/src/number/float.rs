@@ -1,6 +1,6 @@
 //! Maths as methods.
 
-use super::math::{self, Approximation, Ieee, Instructions};
+use super::math::{self, Approximation, Ieee, Instructions, short};
 use super::{Cast, Number, Real};
 use crate::arch;
 use core::f32::consts::{LN_2, LOG2_E, TAU};
@@ -11,12 +11,23 @@ pub trait Computed {
     type In: Ieee;
 }
 
-/// Methods that compute in the wide type and round to `Self`.
+/// Whether it has the exponents of an `f32` at least, as `bf16` does and `f16` does not.
+#[inline]
+fn has_long_range<T: Float>() -> bool {
+    65_536.0_f32.cast::<T>().is_finite()
+}
+
+/// Methods that compute in the wide type and round to `Self`. Some have a shorter way for 16 bits.
 macro_rules! in_wide {
-    ($($(#[$doc:meta])* fn $name:ident($($other:ident)?) = $function:expr;)*) => {$(
+    ($(
+        $(#[$doc:meta])* fn $name:ident($($other:ident)?) = $function:expr $(, or $short:expr)?;
+    )*) => {$(
         $(#[$doc])*
         #[inline]
         fn $name(self $(, $other: Self)?) -> Self {
+            $(if size_of::<Self>() == 2 {
+                return f32::cast($short(self.cast::<f32>()));
+            })?
             Self::In::cast($function(self.cast::<Self::In>() $(, $other.cast())?))
         }
     )*};
@@ -102,6 +113,9 @@ pub trait Float: Real + Computed + Neg<Output = Self> {
     #[inline]
     #[doc(alias = "sincosf")]
     fn sin_cos(self) -> (Self, Self) {
+        if size_of::<Self>() == 2 {
+            return (self.sin(), self.cos());
+        }
         let (sin, cos) = math::sin_cos(self.cast::<Self::In>());
         (sin.cast(), cos.cast())
     }
@@ -144,7 +158,7 @@ pub trait Float: Real + Computed + Neg<Output = Self> {
         fn exp_m1() = math::exp_m1;
         /// The natural logarithm.
         #[doc(alias("log", "logf"))]
-        fn ln() = math::ln;
+        fn ln() = math::ln, or |x| short::ln(x, has_long_range::<Self>());
         /// `ln(1 + self)`, accurate near zero.
         #[doc(alias = "log1pf")]
         fn ln_1p() = math::ln_1p;
@@ -157,10 +171,10 @@ pub trait Float: Real + Computed + Neg<Output = Self> {
         fn powf(exponent) = math::powf;
         /// The sine of an angle in radians, accurate however large that is.
         #[doc(alias = "sinf")]
-        fn sin() = |x| math::sin_cos(x).0;
+        fn sin() = |x| math::sin_cos(x).0, or |x| short::sin(x, has_long_range::<Self>());
         /// The cosine of an angle in radians, accurate however large that is.
         #[doc(alias = "cosf")]
-        fn cos() = |x| math::sin_cos(x).1;
+        fn cos() = |x| math::sin_cos(x).1, or |x| short::cos(x, has_long_range::<Self>());
         /// The tangent of an angle in radians.
         fn tan() = math::tan;
         /// The inverse sine, from -π/2 to π/2.
@@ -177,13 +191,13 @@ pub trait Float: Real + Computed + Neg<Output = Self> {
         fn cosh() = math::cosh;
         /// The hyperbolic tangent.
         #[doc(alias = "tanhf")]
-        fn tanh() = math::tanh;
+        fn tanh() = math::tanh, or short::tanh;
         /// The error function. On an `f32` or `f64`, call it as `Float::erf(x)` or as
         /// [`x.error_function()`](Self::error_function): `std` has reserved the method's name.
         #[doc(alias = "erff")]
-        fn erf() = math::erf;
+        fn erf() = math::erf, or short::erf;
         /// [`erf`](Self::erf), by a name that `std` has not reserved.
-        fn error_function() = math::erf;
+        fn error_function() = math::erf, or short::erf;
     }
 
     fast! {

@@ -64,6 +64,15 @@ pub fn allow_scratch_in_loop() {
     arch::allow(0);
 }
 
+/// The same offset, of which the compiler knows nothing. In a loop, that keeps it from giving each
+/// offset that is derived from this one registers of its own.
+#[doc(hidden)]
+#[inline]
+pub fn opaque(offset: isize) -> isize {
+    let [low, high] = [offset as i32, (offset as i64 >> 32) as i32];
+    (i64::from(arch::opaque(high)) << 32 | i64::from(arch::opaque(low) as u32)) as isize
+}
+
 /// Calls `body` with each of `0..N`, unrolled.
 #[inline]
 pub fn repeat<const N: usize>(mut body: impl FnMut(usize)) {

@@ -16,10 +16,15 @@ choices! {
 }
 
 choices! {
+    /// The same, in a kernel of their own because they take more registers.
+    pub enum Common { Sin, Cos, Erf }
+}
+
+choices! {
     /// Any other function of one number.
     pub enum Function {
-        Exp2, ExpM1, Ln1p, Log2, Log10, Sin, Cos, Tan, Asin, Acos, Atan,
-        Sinh, Cosh, Asinh, Acosh, Atanh, Erf,
+        Exp2, ExpM1, Ln1p, Log2, Log10, Tan, Asin, Acos, Atan,
+        Sinh, Cosh, Asinh, Acosh, Atanh,
     }
 }
 
@@ -56,6 +61,25 @@ impl<T: Float> Map for EvaluateQuick<T> {
     }
 }
 
+/// Applies a [`Common`] function.
+pub struct EvaluateCommon<T>(PhantomData<T>);
+
+impl<T: Float> Map for EvaluateCommon<T> {
+    type Inputs = (T,);
+    type Output = T;
+    type Parameters = u32;
+    const IS_SHORT: bool = false;
+
+    #[inline]
+    fn apply(batch: Batch<(T,)>, function: u32) -> Wide<T> {
+        match Common::of(function) {
+            Common::Sin => batch.map(|(x,)| x.sin()),
+            Common::Cos => batch.map(|(x,)| x.cos()),
+            Common::Erf => batch.map(|(x,)| x.erf()),
+        }
+    }
+}
+
 #[inline]
 fn evaluate<T: Float>(function: Function, x: T) -> T {
     match function {
@@ -64,10 +88,6 @@ fn evaluate<T: Float>(function: Function, x: T) -> T {
         Function::Ln1p => x.ln_1p(),
         Function::Log2 => x.log2(),
         Function::Log10 => x.log10(),
-        Function::Sin | Function::Cos => {
-            let (sin, cos) = x.sin_cos();
-            if function == Function::Sin { sin } else { cos }
-        }
         Function::Tan => x.tan(),
         Function::Asin => x.asin(),
         Function::Acos => x.acos(),
@@ -77,7 +97,6 @@ fn evaluate<T: Float>(function: Function, x: T) -> T {
         Function::Asinh => derived::asinh(x),
         Function::Acosh => derived::acosh(x),
         Function::Atanh => derived::atanh(x),
-        Function::Erf => x.erf(),
     }
 }
 
@@ -123,6 +142,8 @@ impl<T: Float<Wide: Float>> Map for EvaluatePair<T> {
 map_kernels! {
     quick_f16 = EvaluateQuick<f16>, quick_bf16 = EvaluateQuick<bf16>,
     quick_f32 = EvaluateQuick<f32>, quick_f64 = EvaluateQuick<f64>,
+    common_f16 = EvaluateCommon<f16>, common_bf16 = EvaluateCommon<bf16>,
+    common_f32 = EvaluateCommon<f32>, common_f64 = EvaluateCommon<f64>,
     evaluate_f16 = Evaluate<f16>, evaluate_bf16 = Evaluate<bf16>,
     evaluate_f32 = Evaluate<f32>, evaluate_f64 = Evaluate<f64>,
     pair_f16 = EvaluatePair<f16>, pair_bf16 = EvaluatePair<bf16>,

@@ -174,6 +174,7 @@ where
     type Inputs = (T,);
     type State = Best<T::Key>;
     type Parameters = Goal;
+    const MAX_WIDTH: usize = 8;
 
     #[inline]
     fn identity() -> Self::State {

@@ -37,6 +37,11 @@ map! {
 }
 
 map! {
+    /// Whether a number divides the parameter, which panics for zero.
+    pub IsFactor: fn(u32; u32) -> bool = |a, b| b - b / a * a == 0
+}
+
+map! {
     /// [`mix`].
     pub Mix: fn(u8, i16, f32, bool; Bounds) -> f64 = mix
 }

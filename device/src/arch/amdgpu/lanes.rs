@@ -51,13 +51,14 @@ define i32 @wavesmith.opaque(i32 %word) {
 "#
 );
 
+unsafe extern "C" {
+    #[link_name = "wavesmith.opaque"]
+    pub(crate) safe fn opaque(word: i32) -> i32;
+}
+
 /// Among the active lanes, those whose `word` differs from the caller's in one bit.
 #[inline]
 pub(crate) fn lanes_differing(word: u32, bit: u32) -> Mask {
-    unsafe extern "C" {
-        #[link_name = "wavesmith.opaque"]
-        safe fn opaque(word: i32) -> i32;
-    }
     // All ones where the bit is set. LLVM would test the bit anew for each use.
     let spread = opaque((word << (31 - bit)) as i32 >> 31);
     ballot(spread != 0) ^ (spread as u32 as Mask).wrapping_mul(Mask::MAX / u32::MAX as Mask)

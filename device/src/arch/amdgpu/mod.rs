@@ -24,6 +24,8 @@ pub(crate) use narrow::{integer_dot, narrow_minifloat, widen_minifloat};
 
 /// HSA runs kernels with unaligned access switched on.
 pub(crate) const HAS_UNALIGNED_ACCESS: bool = true;
+/// `ldexp` and `frexp` are instructions.
+pub(crate) const HAS_EXPONENT_INSTRUCTIONS: bool = true;
 
 /// The link stage puts the release and acquire fences around it.
 #[inline]

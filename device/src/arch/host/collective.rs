@@ -7,6 +7,8 @@ use crate::arch::{Access, Grain, Operation, Order};
 pub(crate) type Mask = u64;
 pub(crate) const HAS_WHOLE_WAVE_MODE: bool = false;
 pub(crate) const HAS_UNALIGNED_ACCESS: bool = true;
+/// The other way than on AMD GPUs, so that comparing bits with the simulator checks both.
+pub(crate) const HAS_EXPONENT_INSTRUCTIONS: bool = false;
 pub(crate) const ROW_SIZE: usize = 1;
 
 gpu_only! {

@@ -54,6 +54,10 @@ pub(crate) fn unroll(_: u32) {}
 #[inline(always)]
 pub(crate) fn literal() {}
 
+pub(crate) fn opaque(word: i32) -> i32 {
+    word
+}
+
 pub(crate) fn stack(_: usize) {}
 
 pub(crate) fn allow(_: u32) {}

@@ -39,8 +39,18 @@ define i32 @wavesmith.lanes_differing(i32 %lanes, i32 %word, i32 %bit) convergen
   %differing = call i32 asm sideeffect "{ .reg .pred p; and.b32 $0, $2, $3; setp.ne.u32 p, $0, 0; vote.sync.ballot.b32 $0, p, $1; @p not.b32 $0, $0; }", "=&r,r,r,r"(i32 %lanes, i32 %word, i32 %bit) convergent nounwind
   ret i32 %differing
 }
+
+define i32 @wavesmith.opaque(i32 %word) {
+  %same = call i32 asm "mov.b32 $0, $1;", "=r,r"(i32 %word) nounwind willreturn memory(none)
+  ret i32 %same
+}
 "#
 );
+
+unsafe extern "C" {
+    #[link_name = "wavesmith.opaque"]
+    pub(crate) safe fn opaque(word: i32) -> i32;
+}
 
 /// Among the active lanes, those whose `word` differs from the caller's in one bit.
 #[inline]

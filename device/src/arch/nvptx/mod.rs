@@ -32,6 +32,7 @@ pub(crate) use lanes::*;
 pub(crate) use plain::*;
 
 pub(crate) const HAS_UNALIGNED_ACCESS: bool = false;
+pub(crate) const HAS_EXPONENT_INSTRUCTIONS: bool = false;
 
 /// The instruction orders memory by itself.
 #[inline]

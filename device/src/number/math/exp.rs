@@ -1,6 +1,6 @@
 //! Exponentials and the hyperbolic functions.
 
-use super::{Ieee, nearest_integer, of, polynomial};
+use super::{HAS_EXPONENT_INSTRUCTIONS, Ieee, nearest_integer, of, polynomial};
 
 /// Limits an exponent, given in units of `bit`, to where the result has overflowed or vanished.
 #[inline]
@@ -20,7 +20,12 @@ pub(super) fn reduce<T: Ieee>(x: T) -> (T, i32) {
 /// `exp(r) * 2^n` for a reduced `r`.
 #[inline]
 pub(super) fn exp_reduced<T: Ieee>(r: T, n: i32) -> T {
-    T::ldexp(polynomial(r, T::EXP).mul_add(r, T::ONE).mul_add(r, T::ONE), n)
+    let near_one = polynomial(r, T::EXP).mul_add(r, T::ONE).mul_add(r, T::ONE);
+    if HAS_EXPONENT_INSTRUCTIONS {
+        return T::ldexp(near_one, n);
+    }
+    // Each half of the power is normal, and only the second product rounds.
+    near_one * T::power_of_two(n >> 1) * T::power_of_two(n.wrapping_sub(n >> 1))
 }
 
 #[inline]

@@ -1,12 +1,19 @@
 //! Logarithms and powers.
 
 use super::exp::{exp_reduced, reduce};
-use super::{Ieee, exact_product, exact_sum, is_negative, of, polynomial};
+use super::{
+    HAS_EXPONENT_INSTRUCTIONS, Ieee, exact_product, exact_sum, is_negative, of, polynomial,
+};
 use crate::number::Cast;
 
-/// `f` and `e` with `x = (1 + f) 2^e` and `1 + f` from `√½` to `√2`.
+/// `f` and `e` with `x = (1 + f) 2^e` and `1 + f` from `√½` to `√2`, for a positive, finite `x`.
 #[inline]
-fn split<T: Ieee>(x: T) -> (T, T) {
+pub(super) fn split<T: Ieee>(x: T, can_be_subnormal: bool) -> (T, T) {
+    if !HAS_EXPONENT_INSTRUCTIONS || !can_be_subnormal {
+        let is_tiny = can_be_subnormal && x < T::power_of_two(2 - T::OVERFLOW_EXPONENT);
+        let (m, e) = T::near_one(if is_tiny { x * T::power_of_two(T::PRECISION) } else { x });
+        return (m - T::ONE, e.wrapping_sub(if is_tiny { T::PRECISION } else { 0 }).cast());
+    }
     let (fraction, exponent) = T::frexp(x);
     let doublings = i32::from(fraction < of(core::f64::consts::FRAC_1_SQRT_2));
     (T::ldexp(fraction, doublings) - T::ONE, exponent.wrapping_sub(doublings).cast())
@@ -29,7 +36,7 @@ fn or_special<T: Ieee>(x: T, logarithm: T) -> T {
 /// `ln x + small`.
 #[inline]
 fn ln_plus<T: Ieee>(x: T, small: T) -> T {
-    let ((f, e), [high, low]) = (split(x), T::LN_2_PARTS);
+    let ((f, e), [high, low]) = (split(x, true), T::LN_2_PARTS);
     or_special(x, e.mul_add(high, f + e.mul_add(low, beyond_linear(f) + small)))
 }
 
@@ -52,13 +59,13 @@ fn in_base<T: Ieee>(f: T, [high, low]: [T; 2], small: T) -> T {
 
 #[inline]
 pub(crate) fn log2<T: Ieee>(x: T) -> T {
-    let (f, e) = split(x);
+    let (f, e) = split(x, true);
     or_special(x, e + in_base(f, T::LOG2_E_PARTS, -T::ZERO))
 }
 
 #[inline]
 pub(crate) fn log10<T: Ieee>(x: T) -> T {
-    let ((f, e), [high, low]) = (split(x), T::LOG10_2_PARTS);
+    let ((f, e), [high, low]) = (split(x, true), T::LOG10_2_PARTS);
     or_special(x, e.mul_add(high, in_base(f, T::LOG10_E_PARTS, e * low)))
 }
 
@@ -66,7 +73,7 @@ pub(crate) fn log10<T: Ieee>(x: T) -> T {
 #[inline]
 fn long_ln<T: Ieee>(x: T) -> (T, T) {
     // ln(1 + f) = 2 atanh s = 2 s + 2 s³ / 3 + ..., where s = f / (2 + f).
-    let (f, e) = split(x);
+    let (f, e) = split(x, true);
     let (divisor, divisor_low) = exact_sum(of(2.0), f);
     let reciprocal = T::ONE / divisor;
     let s = f * reciprocal;

@@ -5,6 +5,7 @@
 
 mod exp;
 mod log;
+pub(super) mod short;
 mod special;
 mod tables;
 mod trig;
@@ -15,7 +16,9 @@ pub(super) use special::*;
 pub(super) use trig::*;
 
 use super::{Cast, Float};
+use crate::arch::HAS_EXPONENT_INSTRUCTIONS;
 pub(crate) use crate::arch::{Approximation, Instructions};
+use core::f64::consts::FRAC_1_SQRT_2;
 
 /// `f32` or `f64`.
 pub trait Ieee: Float + Instructions + tables::Tables {
@@ -25,12 +28,16 @@ pub trait Ieee: Float + Instructions + tables::Tables {
     const OVERFLOW_EXPONENT: i32;
 
     fn bits_of(x: Self) -> u64;
+    /// Two to a power, which must give a normal number.
+    fn power_of_two(n: i32) -> Self;
+    /// `m` and `e` with `x = m 2^e` and `m` from `√½` to `√2`, for a positive, normal `x`.
+    fn near_one(x: Self) -> (Self, i32);
     fn min_of(a: Self, b: Self) -> Self;
     fn max_of(a: Self, b: Self) -> Self;
 }
 
 macro_rules! ieee {
-    ($($type:ty),*) => {$(
+    ($($type:ty as $bits:ty),*) => {$(
         impl Ieee for $type {
             const PRECISION: i32 = Self::MANTISSA_DIGITS as i32;
             const OVERFLOW_EXPONENT: i32 = Self::MAX_EXP;
@@ -38,6 +45,20 @@ macro_rules! ieee {
             #[inline]
             fn bits_of(x: Self) -> u64 {
                 x.to_bits().into()
+            }
+
+            #[inline]
+            fn power_of_two(n: i32) -> Self {
+                let exponent = <$bits>::from(n.wrapping_add(Self::OVERFLOW_EXPONENT - 1));
+                Self::from_bits((exponent << (Self::PRECISION - 1)).cast_unsigned())
+            }
+
+            #[inline]
+            fn near_one(x: Self) -> (Self, i32) {
+                let [bits, least] = [x, of(FRAC_1_SQRT_2)].map(|it: Self| it.to_bits().cast_signed());
+                let e = bits.wrapping_sub(least) >> (Self::PRECISION - 1);
+                let m = bits.wrapping_sub(e << (Self::PRECISION - 1));
+                (Self::from_bits(m.cast_unsigned()), e as i32)
             }
 
             #[inline]
@@ -52,7 +73,7 @@ macro_rules! ieee {
         }
     )*};
 }
-ieee!(f32, f64);
+ieee!(f32 as i32, f64 as i64);
 
 /// A constant.
 #[inline]
