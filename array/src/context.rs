@@ -1,5 +1,6 @@
 //! The stream and the kernels that arrays share.
 
+use crate::bounds::Checker;
 use crate::element::takes_any_bytes;
 use crate::{Result, Storable, family};
 use bytemuck::Pod;
@@ -28,7 +29,7 @@ pub struct Context(Arc<Shared>);
 struct Shared {
     stream: Stream,
     modules: Mutex<Vec<(&'static Kernels, Module)>>,
-    side: Mutex<Option<Stream>>,
+    checker: Mutex<Option<Checker>>,
 }
 
 impl Context {
@@ -39,8 +40,8 @@ impl Context {
 
     /// A context that queues its work on `stream`.
     pub fn new(stream: &Stream) -> Self {
-        let (modules, side) = Default::default();
-        Self(Arc::new(Shared { stream: stream.clone(), modules, side }))
+        let (modules, checker) = Default::default();
+        Self(Arc::new(Shared { stream: stream.clone(), modules, checker }))
     }
 
     /// The architectures that the library was built for. `WAVESMITH_ARCH` chooses them.
@@ -80,12 +81,8 @@ impl Context {
         Ok(module)
     }
 
-    /// A stream for downloads that need not wait for unrelated work.
-    pub(crate) fn side_stream(&self) -> Result<Stream> {
-        Ok(match &mut *self.0.side.lock() {
-            Some(stream) => stream.clone(),
-            none => none.insert(self.device().create_stream()?).clone(),
-        })
+    pub(crate) fn checker(&self) -> &Mutex<Option<Checker>> {
+        &self.0.checker
     }
 
     /// Memory that holds anything. Write it before reading it.

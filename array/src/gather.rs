@@ -1,13 +1,9 @@
 //! Reading the elements that indices name.
 
-use crate::element::by_bits;
 use crate::layout::Layout;
 use crate::storage::Storage;
-use crate::{Array, Cast, Error, Integer, Result, Storable, View};
+use crate::{Array, Error, Integer, Result, Storable, View, bounds};
 use wavesmith_algorithms::indexed::{Indices, Stepped, Transfer};
-
-/// So few indices are downloaded sooner than they are reduced.
-const CHECKED_ON_THE_HOST: usize = 1 << 14;
 
 /// The positions that a gather or a scatter visits.
 pub(crate) struct Selection<'a, I: Integer> {
@@ -38,35 +34,6 @@ impl<'a, I: Integer> Selection<'a, I> {
             Some(layout) => Ok(Self { axis, shape: layout.shape().into(), indices }),
             None => Err(Error::mismatch("index between", array.shape(), indices.shape(), rule)),
         }
-    }
-
-    /// Waits to learn whether every index is within the array.
-    pub(crate) fn check(&self, array: &Layout) -> Result<()> {
-        if self.indices.is_empty() {
-            return Ok(());
-        }
-        // With its sign bit set, a negative index is the greatest.
-        let bits = by_bits!(
-            I,
-            U,
-            self.indices.with_part::<U, _>(0, |bits| {
-                let greatest = match bits.len() {
-                    len @ ..=CHECKED_ON_THE_HOST if bits.is_contiguous() => {
-                        let mut all = vec![0; len];
-                        bits.context().side_stream()?.copy_to_host(&bits.span(), &mut all)?;
-                        all.into_iter().fold(0, U::max)
-                    }
-                    _ => bits.max()?,
-                };
-                Ok(greatest.cast::<u64>())
-            })
-        )?;
-        let index = bits.cast::<I>();
-        if index < I::ZERO || bits >= array.shape()[self.axis] as u64 {
-            let index = format!("the index {index:?} along axis {}", self.axis);
-            return Err(Error::OutOfBounds { index, shape: array.shape().into() });
-        }
-        Ok(())
     }
 
     /// The indices, for an axis of this length.
@@ -149,11 +116,18 @@ impl<T: Storable, S: Storage<T>> Array<T, S> {
     }
 
     fn gather<I: Integer>(&self, selection: &Selection<'_, I>, checks: bool) -> Result<Array<T>> {
-        let (context, len) = (self.context(), self.shape()[selection.axis]);
-        // An empty axis has no nearest index.
-        if checks || len == 0 {
-            selection.check(&self.layout)?;
+        let (indices, within) = (&selection.indices, (&self.layout, selection.axis));
+        match self.shape()[selection.axis] {
+            // An empty axis has no nearest index.
+            0 => bounds::check(indices, within, || Ok(()))
+                .and_then(|()| self.gather_nearest(selection)),
+            _ if checks => bounds::check(indices, within, || self.gather_nearest(selection)),
+            _ => self.gather_nearest(selection),
         }
+    }
+
+    fn gather_nearest<I: Integer>(&self, selection: &Selection<'_, I>) -> Result<Array<T>> {
+        let (context, len) = (self.context(), self.shape()[selection.axis]);
         let mut taken = Array::unwritten(context, &selection.shape)?;
         if !taken.is_empty() {
             let (start, stride) = selection.start(self.layout)?;

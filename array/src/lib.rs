@@ -17,6 +17,7 @@ mod arithmetic;
 mod array;
 mod attention;
 mod axes;
+mod bounds;
 mod cast;
 mod compare;
 mod complex;

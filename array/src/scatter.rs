@@ -1,5 +1,6 @@
 //! Writing and adding to the elements that indices name.
 
+use crate::bounds;
 use crate::element::{by_atomic, is_half};
 use crate::gather::Selection;
 use crate::storage::{Storage, Writable};
@@ -90,7 +91,7 @@ impl<T: Storable, S: Writable<T>> Array<T, S> {
         values: View<'_, T>,
         scatter: Scatter<T, I>,
     ) -> Result<()> {
-        selection.check(&self.layout)?;
+        bounds::check(&selection.indices, (&self.layout, selection.axis), || Ok(()))?;
         if values.is_empty() { Ok(()) } else { scatter(self.view_mut(), selection, values) }
     }
 }

@@ -1,10 +1,11 @@
-//! The kernels of `wavesmith-array` that only move data. Types of one size share them.
+//! The kernels of `wavesmith-array` that only move data, and the check of a gather's indices. Types of one size share them.
 
 #![no_std]
 #![doc(hidden)]
 
 use core::marker::PhantomData;
 use wavesmith_algorithms::map::{Batch, Map};
+use wavesmith_algorithms::view::ArrayView;
 use wavesmith_algorithms::{indexed, kernel_id, map_kernels, strided_kernel, transpose};
 use wavesmith_device::launch::KernelId;
 use wavesmith_device::prelude::*;
@@ -56,4 +57,17 @@ macro_rules! transfers {
 }
 transfers! {
     transfer_1: u8, transfer_2: u16, transfer_4: u32, transfer_8: u64, transfer_16: Sixteen
+}
+
+/// The indices that repay a workgroup of [`find_outside`].
+pub const INDICES_EACH: usize = 512;
+
+/// Sets `found` to 1 if any index is `limit` or more.
+#[kernel(workgroup = 256, U = [u8, u16, u32, u64])]
+pub fn find_outside<U: Real>(indices: ArrayView<U>, limit: u64, found: &[Atomic<u32>]) {
+    let index = |position| indices.get_flat(position).map_or(0, |index| index.cast::<u64>());
+    let is_outside = |found: bool, position| found | (index(position) >= limit);
+    if grid::stride(indices.len()).fold(false, is_outside) {
+        found[0].store(1, Relaxed);
+    }
 }
