@@ -31,6 +31,10 @@ impl Times {
     }
 }
 
+pub(crate) fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
+}
+
 /// Queues `work` again and again with an event after each run, and gives the last run's result.
 pub(crate) fn time<R>(stream: &Stream, mut work: impl FnMut() -> Result<R>) -> Result<(Times, R)> {
     for _ in 0..WARM_UPS {

@@ -3,7 +3,7 @@
 mod cases;
 mod work;
 
-use crate::clock::{self, Result, SAMPLES, Times, WARM_UPS};
+use crate::clock::{self, Result, Times};
 use crate::time::peers;
 use cases::{Case, Type};
 use wavesmith::sim::{self, Resource};
@@ -60,20 +60,9 @@ pub(crate) fn run(options: &Options) -> Result<bool> {
 }
 
 fn pytorch(cases: &[Case]) -> Result<Vec<(Digest, Times)>> {
-    let (folder, script) = (tempfile::tempdir()?, include_str!("../../peers/pytorch_arrays.py"));
-    let mut python = peers::pytorch(folder.path(), script)?;
-    python
-        .args([WARM_UPS, SAMPLES].map(|count| count.to_string()))
-        .args(cases.iter().map(Case::to_string));
-    let parse = |line: &str| {
-        let mut words = line.split(' ');
+    peers::pytorch_cases(include_str!("../../peers/pytorch_arrays.py"), cases, |mut words| {
         Some(([words.next()?.parse().ok()?, words.next()?.parse().ok()?], peers::times(words)?))
-    };
-    let printed = peers::output(&mut python)?;
-    printed
-        .lines()
-        .map(|line| parse(line).ok_or_else(|| format!("PyTorch printed `{line}`").into()))
-        .collect()
+    })
 }
 
 fn time(device: &Device, cases: &[Case]) -> Result<bool> {
@@ -102,7 +91,7 @@ fn time(device: &Device, cases: &[Case]) -> Result<bool> {
         drop((call, outcome));
         gpu.trim();
     }
-    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    let mean = clock::geometric_mean(&ratios);
     let slow = ratios.iter().filter(|&&ratio| ratio < LEAST_TARGET).count();
     println!(
         "The geometric mean is {mean:.2}, for a target of {MEAN_TARGET}. {slow} of {} are under {LEAST_TARGET}.",

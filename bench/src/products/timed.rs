@@ -2,7 +2,7 @@
 
 use super::cases::Case;
 use super::work::{Tested, Work, by_type};
-use crate::clock::{self, Result, SAMPLES, Times, WARM_UPS};
+use crate::clock::{self, Result, Times};
 use crate::time::peers;
 use wavesmith::Device;
 use wavesmith_array::Context;
@@ -15,17 +15,9 @@ fn ours<T: Tested>(gpu: &Context, case: &Case) -> Result<Times> {
 }
 
 fn pytorch(cases: &[Case]) -> Result<Vec<Times>> {
-    let (folder, script) = (tempfile::tempdir()?, include_str!("../../peers/pytorch_products.py"));
-    let mut python = peers::pytorch(folder.path(), script)?;
-    python
-        .args([WARM_UPS, SAMPLES].map(|count| count.to_string()))
-        .args(cases.iter().map(Case::to_string));
-    let times = |line: &str| peers::times(line.split(' '));
-    let printed = peers::output(&mut python)?;
-    printed
-        .lines()
-        .map(|line| times(line).ok_or_else(|| format!("PyTorch printed `{line}`").into()))
-        .collect()
+    peers::pytorch_cases(include_str!("../../peers/pytorch_products.py"), cases, |words| {
+        peers::times(words)
+    })
 }
 
 pub(super) fn compare(device: &Device, cases: &[Case], has_peer: bool) -> Result<bool> {
@@ -49,14 +41,14 @@ pub(super) fn compare(device: &Device, cases: &[Case], has_peer: bool) -> Result
                 Some(target) => {
                     print!(" {target:6.2}  {}", if ratio >= target { "met" } else { "MISSED" })
                 }
-                None => untargeted.push(ratio.ln()),
+                None => untargeted.push(ratio),
             }
             all_met &= case.target.is_none_or(|target| ratio >= target);
         }
         println!();
     }
     if !untargeted.is_empty() {
-        let mean = (untargeted.iter().sum::<f64>() / untargeted.len() as f64).exp();
+        let mean = clock::geometric_mean(&untargeted);
         println!("The geometric mean of the {} drawn at random is {mean:.2}.", untargeted.len());
     }
     Ok(all_met)

@@ -8,7 +8,7 @@ use super::clock::{SAMPLES, Times, WARM_UPS};
 use super::{Inputs, Measurement, Operation, Result};
 use clap::ValueEnum;
 use std::process::{Command, Stdio};
-use std::{fs, path::Path};
+use std::{fs, path::Path, str::Split};
 
 /// Runs a program to its end, and gives what it printed.
 pub(crate) fn output(command: &mut Command) -> Result<String> {
@@ -37,6 +37,22 @@ pub(crate) fn pytorch(folder: &Path, script: &str) -> Result<Command> {
     let mut python = Command::new("python3");
     python.current_dir(folder).args(["-c", script]);
     Ok(python)
+}
+
+/// Runs such a script on named cases, and reads the line that it prints for each.
+pub(crate) fn pytorch_cases<T>(
+    script: &str,
+    cases: &[impl ToString],
+    parse: impl Fn(Split<'_, char>) -> Option<T>,
+) -> Result<Vec<T>> {
+    let folder = tempfile::tempdir()?;
+    let mut python = pytorch(folder.path(), script)?;
+    python.args([WARM_UPS, SAMPLES].map(|count| count.to_string()));
+    let printed = output(python.args(cases.iter().map(ToString::to_string)))?;
+    let parse = |line: &str| {
+        parse(line.split(' ')).ok_or_else(|| format!("PyTorch printed `{line}`").into())
+    };
+    printed.lines().map(parse).collect()
 }
 
 /// Runs a program on the inputs, which are already in `folder`.

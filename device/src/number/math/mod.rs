@@ -1,6 +1,6 @@
 //! Elementary functions, written once for `f32` and `f64`.
 //!
-//! They use only operations that IEEE 754 defines exactly, so the host, the simulator and every
+//! Their results depend only on operations that IEEE 754 defines exactly, so the host, the simulator and every
 //! GPU give the same bits, and an error measured on one holds for all. None needs scratch memory.
 
 mod exp;
