@@ -44,6 +44,7 @@ pub struct Builder {
     cures_off: Vec<String>,
     is_quiet: bool,
     is_shared: bool,
+    is_verifiable: bool,
 }
 
 /// A code object that a build wrote.
@@ -77,6 +78,7 @@ impl Builder {
             cures_off: Vec::new(),
             is_quiet: false,
             is_shared: false,
+            is_verifiable: false,
         }
     }
 
@@ -134,6 +136,13 @@ impl Builder {
     /// that it does not declare.
     pub fn shared(mut self) -> Self {
         self.is_shared = true;
+        self
+    }
+
+    /// Keeps the IR in embedded code objects even without `WAVESMITH_VERIFY`, so that one test can have the
+    /// simulator check the compiler. They are then larger.
+    pub fn verifiable(mut self) -> Self {
+        self.is_verifiable = true;
         self
     }
 
@@ -238,8 +247,8 @@ impl Builder {
     ) -> Result<Done> {
         let out_dir = std::path::absolute(out_dir).at(out_dir)?;
         let (name, mut inputs) = (kernels.package.name.as_str(), Inputs::default());
-        let is_embedded = matches!(self.source, Source::Dependency(_));
-        let settings = Settings::new(self.is_literal, &self.cures_off.join(","), is_embedded)?;
+        let is_lean = matches!(self.source, Source::Dependency(_)) && !self.is_verifiable;
+        let settings = Settings::new(self.is_literal, &self.cures_off.join(","), is_lean)?;
         inputs.variables.extend(Settings::VARIABLES.map(String::from));
         let features = (&kernels.features, kernels.default_features);
         let identity = files::digest((&kernels.package.id, features, settings));

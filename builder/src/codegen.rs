@@ -27,14 +27,14 @@ impl Settings {
     /// The variables that they depend on.
     pub(crate) const VARIABLES: [&str; 2] = [CURES_OFF, VERIFY];
 
-    /// What a program embeds holds its bitcode only while it is being verified.
-    pub(crate) fn new(is_literal: bool, cures_off: &str, is_embedded: bool) -> Result<Self> {
+    /// A lean object holds its bitcode only while it is being verified.
+    pub(crate) fn new(is_literal: bool, cures_off: &str, is_lean: bool) -> Result<Self> {
         let variable = |name| env::var(name).unwrap_or_default();
         let cures = Cures::ALL
             .without(&variable(CURES_OFF))
             .map_err(|problem| Error::Setup(format!("{CURES_OFF}: {problem}")))?;
         let cures = cures.without(cures_off).map_err(Error::Setup)?;
-        Ok(Self { is_literal, cures, keeps_bitcode: !is_embedded || variable(VERIFY) == "1" })
+        Ok(Self { is_literal, cures, keeps_bitcode: !is_lean || variable(VERIFY) == "1" })
     }
 }
 

@@ -3,12 +3,15 @@
 pub mod cases;
 pub mod clang;
 pub mod code;
+mod devices;
 mod edges;
 pub mod kernels;
 pub mod reference;
 pub mod rig;
 pub mod stand_in;
 pub mod tools;
+
+pub use devices::{on_each_device, on_hardware};
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

@@ -42,6 +42,12 @@ pub fn file(path: impl AsRef<Path>) -> Option<PathBuf> {
     if path.exists() { Some(path.to_owned()) } else { skip(&path.display().to_string(), INSTALL) }
 }
 
+/// The Python that `.ci/install` has given this package to.
+pub fn python_with(package: &str) -> Option<PathBuf> {
+    file(cache().join(format!("triton/has-{package}")))
+        .map(|mark| mark.with_file_name("bin/python"))
+}
+
 /// A system library that `.ci/install` provides, such as `libamd_comgr.so`.
 pub fn library(name: &str) -> Option<PathBuf> {
     file(format!("/usr/lib/{}-linux-gnu/{name}", env::consts::ARCH))

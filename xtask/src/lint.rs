@@ -64,11 +64,18 @@ fn device_code() -> Result<()> {
 /// With the tools that `.ci/install` provides. Tests have no type annotations.
 fn python() -> Result<()> {
     const PEERS: &str = "bench/peers";
+    const SCRIPTS: &str = "examples/llama/tests";
     let home = std::env::home_dir().context("there is no home folder")?;
     let tools = home.join(".cache/wavesmith-ci/python/bin");
     let checks: [(&str, &[&str]); 3] = [
-        ("ruff", &["format", "--check", "--no-cache", "--line-length=100", "tests/triton"]),
-        ("ruff", &["check", "--no-cache", "--config=src=[\"tests/triton\"]", "tests/triton"]),
+        (
+            "ruff",
+            &["format", "--check", "--no-cache", "--line-length=100", "tests/triton", SCRIPTS],
+        ),
+        (
+            "ruff",
+            &["check", "--no-cache", "--config=src=[\"tests/triton\"]", "tests/triton", SCRIPTS],
+        ),
         // PyTorch is too large to install for its types.
         ("mypy", &["--strict", "--ignore-missing-imports", "--cache-dir=target/mypy"]),
     ];

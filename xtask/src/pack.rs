@@ -12,7 +12,7 @@ use wavesmith_builder::{Arch, Builder};
 /// A test program that can run on a real GPU.
 struct Suite {
     name: &'static str,
-    /// The crates of `tests/kernels` that it loads. The array tests embed theirs.
+    /// The crates of `tests/kernels` that it loads. The array and nn tests embed theirs.
     kernels: &'static [&'static str],
     /// The part of it to run.
     only: &'static str,
@@ -20,7 +20,7 @@ struct Suite {
     skipped: &'static [&'static str],
 }
 
-const SUITES: [Suite; 8] = [
+const SUITES: [Suite; 9] = [
     Suite { name: "host", kernels: &["host"], only: "conformance::", skipped: &[] },
     Suite {
         name: "collectives",
@@ -61,6 +61,7 @@ const SUITES: [Suite; 8] = [
     Suite { name: "idioms", kernels: &["idioms"], only: "", skipped: &[] },
     Suite { name: "messages", kernels: &["messages"], only: "", skipped: &["scratch"] },
     Suite { name: "array", kernels: &[], only: "", skipped: &["stored::"] },
+    Suite { name: "nn", kernels: &[], only: "", skipped: &[] },
 ];
 
 #[derive(clap::Args)]
@@ -81,7 +82,9 @@ impl Pack {
             .with_context(|| format!("cannot create {out:?}"))?;
 
         let mut build = cargo(&["build", "--bin", "wavesmith-bench"]);
-        for package in ["wavesmith-bench", "wavesmith-tests", "wavesmith-array-tests"] {
+        for package in
+            ["wavesmith-bench", "wavesmith-tests", "wavesmith-array-tests", "wavesmith-nn-tests"]
+        {
             build.args(["--package", package]);
         }
         build.args(SUITES.iter().flat_map(|suite| ["--test", suite.name]));

@@ -62,7 +62,7 @@ impl Test {
 
     fn set_variables(&self, tests: &mut Command) {
         if self.full {
-            tests.env("WAVESMITH_TEST_FULL", "1");
+            tests.env("WAVESMITH_TEST_FULL", "1").env("WAVESMITH_TEST_HUB", "1");
         }
         if let Some(device) = &self.device {
             // The builder then picks this machine's GPUs, if they are AMD's.

@@ -2,15 +2,8 @@
 
 use fastrand::Rng;
 use ndarray::{ArrayD, Axis, Slice};
-use wavesmith::Device;
-use wavesmith::sim::Options;
 use wavesmith_array::{Array, Complex, Context, Element, View, ViewMut, bf16, f16};
-
-/// Whether `WAVESMITH_DEVICE` names a real GPU.
-pub(crate) fn on_hardware() -> bool {
-    std::env::var("WAVESMITH_DEVICE")
-        .is_ok_and(|it| it.starts_with("hip") || it.starts_with("cuda"))
-}
+pub(crate) use wavesmith_tests::on_hardware;
 
 /// How many random cases to run: `sample`, or four times that in a full run or on a real GPU.
 pub(crate) fn cases(sample: usize) -> usize {
@@ -21,25 +14,10 @@ pub(crate) fn cases(sample: usize) -> usize {
     }
 }
 
-/// Runs a test on each device with a seed of its own. Simulators shuffle their waves, and their
-/// sanitizer must stay silent.
 pub(crate) fn on_each_device(test: impl Fn(&Context, &mut Rng)) {
-    if on_hardware() {
-        let context = Context::open().unwrap();
-        test(&context, &mut Rng::with_seed(0));
-        return context.synchronize().unwrap();
-    }
-    for arch in Context::archs().unwrap() {
-        let seed = arch.to_string().bytes().fold(0, |seed, byte| seed * 31 + u64::from(byte));
-        let mut options = Options::default();
-        options.shuffle = Some(seed);
-        let device = Device::simulator_with(arch, options).unwrap();
-        println!("on {device}");
-        test(&Context::new(&device.default_stream()), &mut Rng::with_seed(seed));
-        device.synchronize().unwrap();
-        let warnings = device.simulation().unwrap().take_warnings();
-        assert!(warnings.is_empty(), "{}", warnings[0]);
-    }
+    wavesmith_tests::on_each_device(&Context::archs().unwrap(), |device, rng| {
+        test(&Context::new(&device.default_stream()), rng);
+    });
 }
 
 /// An element that tests can draw and compare.

@@ -16,7 +16,7 @@ pub(crate) fn published() -> Vec<Value> {
 #[test]
 fn each_crate_is_described_and_pins_its_siblings() {
     let crates = published();
-    assert_eq!(crates.len(), 27);
+    assert_eq!(crates.len(), 30);
     for package in crates {
         let name = &package["name"];
         assert!(package["readme"].is_string(), "{name}");

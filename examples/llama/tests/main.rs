@@ -1,0 +1,8 @@
+//! The example against references on the CPU, and against llama.cpp.
+
+mod command;
+mod gguf;
+mod real;
+mod reference;
+mod support;
+mod tiny;

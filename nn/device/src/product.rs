@@ -1,0 +1,195 @@
+//! Products of a matrix of weights with one row of activations, which is most of decoding.
+//!
+//! A workgroup takes some neighbouring rows. A work-item takes two of them, so that each activation
+//! that it reads serves twice, and every so-manyth group or chunk of those.
+//!
+//! ```
+//! use wavesmith_device::prelude::*;
+//! use wavesmith_nn_device::product::{self, Split};
+//!
+//! /// `y = relu(weights × x)`. The host launches `split.workgroups()`, with `Split::of_floats`.
+//! #[kernel(workgroup = product::WORKGROUP)]
+//! pub fn layer(split: Split, weights: &[Wide<bf16>], x: &[Wide<f32>], y: &[Slot<f32>]) {
+//!     let sums = split.floats(weights, x);
+//!     if let Some(row) = sums.rows().nth(work_item::rank()) {
+//!         y[row].set(sums.of(row).max(0.0));
+//!     }
+//! }
+//! ```
+
+use crate::Digits;
+use crate::blocks::{Blocks, GROUP, Quantized};
+use core::ops::Range;
+use wavesmith_device::prelude::*;
+
+/// The work-items in a workgroup.
+pub const WORKGROUP: usize = 256;
+/// The groups or chunks of each row that a work-item has in flight.
+const IN_FLIGHT: usize = 4;
+/// Of those that share a row of floats, this many add their sums up by shuffles.
+const LANES: usize = 8;
+
+/// How a matrix is divided among workgroups.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Split {
+    rows: u32,
+    columns: u32,
+    /// A workgroup has two to this power of pairs of rows.
+    pair_bits: u32,
+}
+
+impl Split {
+    /// `sharing` work-items take each pair of rows.
+    fn new(rows: usize, columns: usize, sharing: usize) -> Self {
+        let [rows, columns] =
+            [rows, columns].map(|len| u32::try_from(len).expect("a side is below 2^32"));
+        Self { rows, columns, pair_bits: WORKGROUP.ilog2() - sharing.ilog2() }
+    }
+
+    /// For [`Self::quantized`].
+    ///
+    /// # Panics
+    /// If a side is 2^32 or more.
+    pub fn of_blocks(rows: usize, columns: usize) -> Self {
+        Self::new(rows, columns, (columns / GROUP / IN_FLIGHT).clamp(2, 32))
+    }
+
+    /// For [`Self::floats`].
+    ///
+    /// # Panics
+    /// If a side is 2^32 or more.
+    pub fn of_floats(rows: usize, columns: usize) -> Self {
+        Self::new(rows, columns, (columns / 8 / (2 * IN_FLIGHT)).clamp(LANES, 64))
+    }
+
+    /// The workgroups to launch, along the grid's first axis.
+    pub fn workgroups(&self) -> usize {
+        (self.rows as usize).div_ceil(2 * self.pairs())
+    }
+
+    /// The rows and the columns.
+    #[inline]
+    pub fn shape(&self) -> [usize; 2] {
+        [self.rows as usize, self.columns as usize]
+    }
+
+    #[inline]
+    fn pairs(&self) -> usize {
+        1 << (self.pair_bits % 8)
+    }
+
+    /// The work-items that share a pair.
+    #[inline]
+    fn sharing(&self) -> usize {
+        WORKGROUP >> (self.pair_bits % 8)
+    }
+
+    /// The calling workgroup's sums, for weights in `blocks`. The whole workgroup calls it.
+    #[inline]
+    pub fn quantized<F: Quantized>(&self, blocks: &[Wide<u32>], x: &[Digits]) -> Sums {
+        let ([rows, columns], rank) = (self.shape(), work_item::rank());
+        let (weights, x) = (Blocks::<F>::new(blocks, rows, columns), &x[..columns / GROUP]);
+        let (pair, turn) = (rank & (self.pairs() - 1), rank >> (self.pair_bits % 8));
+        let (first, mut sums) = (workgroup::id().x * self.pairs(), [0.0; 2]);
+        if 2 * (first + pair) < rows {
+            let read = |group| weights.pair(first + pair, group);
+            sweep(turn..x.len(), self.sharing(), read, |group, pair| {
+                let x = x[group].load();
+                sums = tuning::array(|row| pair[row].dot(&x, sums[row]));
+            });
+        }
+        self.join(Some((turn, pair, sums)), self.sharing())
+    }
+
+    /// The calling workgroup's sums, for `f16`, `bf16` or `f32` weights in row-major order. A row has
+    /// a multiple of 8. The whole workgroup calls it.
+    #[inline]
+    pub fn floats<T: Float<Wide = f32>>(&self, weights: &[Wide<T>], x: &[Wide<f32>]) -> Sums {
+        let ([rows, columns], rank, width) = (self.shape(), work_item::rank(), Wide::<T>::LEN);
+        let (pair, turn) = (rank >> self.sharing().trailing_zeros(), rank & (self.sharing() - 1));
+        let (first, len) = (2 * (workgroup::id().x * self.pairs() + pair), columns / width);
+        let both: [_; 2] =
+            tuning::array(|row| &weights[(first + row).min(rows - 1) * len..][..len]);
+        let (x, mut sums) = (&x[..len * (width / 4)], [0.0; 2]);
+        let read = |chunk: usize| tuning::array::<_, 2>(|row| both[row][chunk].load());
+        sweep(turn..len, self.sharing(), read, |chunk, pair| {
+            let x: [_; 2] =
+                tuning::array(|half| x[chunk * (width / 4) + half % (width / 4)].load());
+            tuning::repeat::<8>(|at| {
+                let add = |row: usize| {
+                    Number::mul_add(pair[row][at].widen(), x[at / 4][at % 4], sums[row])
+                };
+                sums = if at < width { tuning::array(add) } else { sums };
+            });
+        });
+        let sums = sums.map(|sum| wave::segments::<LANES>().reduce(sum, op::Sum));
+        let own = turn.is_multiple_of(LANES).then_some((turn / LANES, pair, sums));
+        self.join(own, self.sharing() / LANES)
+    }
+
+    /// Each row's sum is in `parts`. A work-item may give one part of one pair.
+    #[inline]
+    fn join(&self, own: Option<(usize, usize, [f32; 2])>, parts: usize) -> Sums {
+        let staged = lds!([f32; 2]; WORKGROUP);
+        if let Some((part, pair, sums)) = own {
+            staged[(part * self.pairs() + pair) % WORKGROUP].set(sums);
+        }
+        workgroup::barrier();
+        let (pitch, staged) = (2 * self.pairs(), Slot::cast_slice(staged));
+        let first = workgroup::id().x * pitch;
+        Sums { staged, rows: first..(first + pitch).min(self.rows as usize), pitch, parts }
+    }
+}
+
+/// Reads every `step`th place and hands it to `fold`, with several reads in flight while that many are left.
+#[inline]
+fn sweep<T: Copy>(
+    Range { start, end }: Range<usize>,
+    step: usize,
+    read: impl Fn(usize) -> T,
+    mut fold: impl FnMut(usize, T),
+) {
+    let (mut next, end, step) = (start as u32, end as u32, step as u32);
+    while next + (IN_FLIGHT as u32 - 1) * step < end {
+        tuning::unroll_by::<1>();
+        let place = |turn: usize| (next + turn as u32 * step) as usize;
+        let batch: [T; IN_FLIGHT] = tuning::array(|turn| read(place(turn)));
+        tuning::repeat::<IN_FLIGHT>(|turn| fold(place(turn), batch[turn]));
+        next += IN_FLIGHT as u32 * step;
+    }
+    while next < end {
+        tuning::unroll_by::<1>();
+        fold(next as usize, read(next as usize));
+        next += step;
+    }
+}
+
+/// A workgroup's results, which any of its work-items can read. A second product in the same kernel
+/// overwrites them, so put a barrier before it.
+pub struct Sums {
+    staged: &'static [Lds<f32>],
+    rows: Range<usize>,
+    pitch: usize,
+    parts: usize,
+}
+
+impl Sums {
+    /// The workgroup's rows. They start at an even one, and are no more than its work-items.
+    #[inline]
+    pub fn rows(&self) -> Range<usize> {
+        self.rows.clone()
+    }
+
+    /// The sum of one of [`Self::rows`].
+    #[inline]
+    pub fn of(&self, row: usize) -> f32 {
+        let (mut place, mut sum) = ((row - self.rows.start) as u32, 0.0);
+        for _ in 0..self.parts as u32 {
+            tuning::unroll_by::<4>();
+            sum += self.staged[place as usize % (2 * WORKGROUP)].get();
+            place += self.pitch as u32;
+        }
+        sum
+    }
+}

@@ -1,0 +1,171 @@
+//! The kernels that read weights.
+
+use wavesmith_device::prelude::*;
+use wavesmith_nn_device::blocks::{
+    Blocks, GROUP, Q4_0, Q4_1, Q4K, Q5_0, Q5_1, Q5K, Q6K, Q8_0, Quantized,
+};
+use wavesmith_nn_device::product::{self, Split, Sums};
+use wavesmith_nn_device::{Activation, Digits};
+
+/// What becomes of a product's sums.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Ending {
+    /// One of the constants below.
+    pub kind: u32,
+    /// An [`Activation`].
+    pub activation: u32,
+    /// The output's columns.
+    pub width: u32,
+    /// The first that is written.
+    pub first: u32,
+}
+
+#[allow(missing_docs, reason = "each is named after the variant of `Finish` that asks for it")]
+impl Ending {
+    pub const STORE: u32 = 0;
+    pub const ADD: u32 = 1;
+    pub const MULTIPLY: u32 = 2;
+    pub const ACTIVATE: u32 = 3;
+    pub const GATE: u32 = 4;
+
+    /// The sums of one result, as a power of two.
+    #[inline]
+    pub fn sum_bits(&self) -> u32 {
+        (self.kind == Self::GATE).into()
+    }
+
+    #[inline]
+    fn store(
+        &self,
+        sum: impl Fn(usize) -> f32,
+        bias: &[f32],
+        out: &[Slot<f32>],
+        [row, result]: [usize; 2],
+    ) {
+        let sum = |at: usize| bias.get(at).copied().unwrap_or(0.0) + sum(at);
+        let slot = &out[row * self.width as usize + self.first as usize + result];
+        let old = if matches!(self.kind, Self::ADD | Self::MULTIPLY) { slot.get() } else { 0.0 };
+        let first = sum(result << self.sum_bits());
+        slot.set(match self.kind {
+            Self::STORE | Self::ADD => old + first,
+            Self::MULTIPLY => old * first,
+            kind => {
+                let active = Activation::of(self.activation).apply(first);
+                if kind == Self::GATE { active * sum(2 * result + 1) } else { active }
+            }
+        });
+    }
+
+    #[inline]
+    fn store_all(&self, sums: Sums, bias: &[f32], out: &[Slot<f32>]) {
+        let result = (sums.rows().start >> self.sum_bits()) + work_item::rank();
+        if result < sums.rows().end >> self.sum_bits() {
+            self.store(|row| sums.of(row), bias, out, [workgroup::id().y, result]);
+        }
+    }
+}
+
+/// The grid's second axis counts the rows of `x`.
+#[kernel(workgroup = (product::WORKGROUP, 1), F = [Q4_0, Q4_1, Q5_0, Q5_1, Q8_0, Q4K, Q5K, Q6K])]
+pub fn multiply_blocks<F: Quantized>(
+    split: Split,
+    ending: Ending,
+    blocks: &[Wide<u32>],
+    x: &[Digits],
+    bias: &[f32],
+    out: &[Slot<f32>],
+) {
+    let x = &x[workgroup::id().y * (split.shape()[1] / GROUP)..];
+    ending.store_all(split.quantized::<F>(blocks, x), bias, out);
+}
+
+/// The grid's second axis counts the rows of `x`.
+#[kernel(workgroup = (product::WORKGROUP, 1), T = [f16, bf16, f32])]
+pub fn multiply_floats<T: Float<Wide = f32>>(
+    split: Split,
+    ending: Ending,
+    weights: &[Wide<T>],
+    x: &[Wide<f32>],
+    bias: &[f32],
+    out: &[Slot<f32>],
+) {
+    let x = &x[workgroup::id().y * (split.shape()[1] / 4)..];
+    ending.store_all(split.floats(weights, x), bias, out);
+}
+
+/// Ends a product of many rows, each of `len` sums. The grid covers the results by the rows.
+#[kernel(workgroup = (256, 1))]
+pub fn finish(ending: Ending, len: usize, sums: &[f32], bias: &[f32], out: &[Slot<f32>]) {
+    for row in (workgroup::id().y..sums.len() / len).step_by(grid::workgroups().y) {
+        let result = work_item::global_id().x;
+        if result < len >> ending.sum_bits() {
+            ending.store(|at| sums[row * len + at], bias, out, [row, result]);
+        }
+    }
+}
+
+/// The whole matrix, for a product of many rows. The grid covers the groups of 8 pairs by the sixteens of rows.
+#[kernel(workgroup = (256, 1), F = [Q4_0, Q4_1, Q5_0, Q5_1, Q8_0, Q4K, Q5K, Q6K])]
+pub fn expand<F: Quantized>(
+    blocks: &[Wide<u32>],
+    rows: usize,
+    columns: usize,
+    out: &[Slot<Wide<bf16>>],
+) {
+    let item = work_item::global_id().x;
+    let (pair, group) = (workgroup::id().y * 8 + item % 8, item / 8);
+    if group >= columns / GROUP {
+        return;
+    }
+    let both = Blocks::<F>::new(blocks, rows, columns).pair(pair, group);
+    tuning::repeat::<2>(|odd| {
+        if 2 * pair + odd < rows {
+            let out = &out[((2 * pair + odd) * columns + group * GROUP) / 8..][..GROUP / 8];
+            let values = both[odd].values();
+            tuning::repeat::<{ GROUP / 8 }>(|chunk| {
+                out[chunk].set(Wide::from_fn(|at| values[8 * chunk + at].cast()));
+            });
+        }
+    });
+}
+
+#[inline]
+fn row_of(tokens: &[u32], rows: usize) -> usize {
+    let token = tokens[workgroup::id().x] as usize;
+    assert!(token < rows, "the token {token} is past the end of a vocabulary of {rows}");
+    token
+}
+
+/// A workgroup copies each token's row.
+#[kernel(workgroup = 128, F = [Q4_0, Q4_1, Q5_0, Q5_1, Q8_0, Q4K, Q5K, Q6K])]
+pub fn embed_blocks<F: Quantized>(
+    blocks: &[Wide<u32>],
+    rows: usize,
+    columns: usize,
+    tokens: &[u32],
+    out: &[Slot<Wide<f32>>],
+) {
+    let (weights, row) = (Blocks::<F>::new(blocks, rows, columns), row_of(tokens, rows));
+    for group in workgroup::stride(columns / GROUP) {
+        let out = &out[(workgroup::id().x * columns + group * GROUP) / 4..][..GROUP / 4];
+        let values = weights.group(row, group).values();
+        tuning::repeat::<{ GROUP / 4 }>(|chunk| {
+            out[chunk].set(Wide::from_fn(|at| values[4 * chunk + at]))
+        });
+    }
+}
+
+/// A workgroup copies each token's row.
+#[kernel(workgroup = 1024, T = [f16, bf16, f32])]
+pub fn embed_floats<T: Float<Wide = f32>>(
+    weights: &[T],
+    rows: usize,
+    columns: usize,
+    tokens: &[u32],
+    out: &[Slot<f32>],
+) {
+    let row = &weights[row_of(tokens, rows) * columns..][..columns];
+    let out = &out[workgroup::id().x * columns..][..columns];
+    workgroup::stride(columns).for_each(|at| out[at].set(row[at].widen()));
+}
