@@ -8,6 +8,7 @@
 use crate::Digits;
 use core::marker::PhantomData;
 use wavesmith_device::bytemuck::{cast, cast_slice, cast_slice_mut};
+use wavesmith_device::memory::load_nontemporal;
 use wavesmith_device::number::dot4;
 use wavesmith_device::prelude::*;
 
@@ -91,15 +92,17 @@ formats! {
 #[derive(Clone, Copy)]
 pub struct Blocks<'a, F: Quantized> {
     tiles: &'a [F::Tile],
-    shared: &'a [u64],
-    groups: usize,
+    shared: &'a [[u64; PAIRS]],
+    groups: u32,
 }
 
 impl<'a, F: Quantized> Blocks<'a, F> {
     /// The chunks of all the tiles, and of the shared scales.
     #[inline]
     const fn lens(rows: usize, columns: usize) -> [usize; 2] {
-        let tiles = rows.div_ceil(TILE_ROWS) * (columns / GROUP);
+        // With 32 bits, the compiler sees that these divide evenly.
+        let tiles = (rows as u32).div_ceil(TILE_ROWS as u32).wrapping_mul((columns / GROUP) as u32)
+            as usize;
         [
             tiles * (size_of::<F::Tile>() / 16),
             if F::SHARES { tiles / SHARING * PAIRS / 2 } else { 0 },
@@ -118,35 +121,50 @@ impl<'a, F: Quantized> Blocks<'a, F> {
     /// If there are too few.
     #[inline]
     pub fn new(chunks: &'a [Wide<u32>], rows: usize, columns: usize) -> Self {
-        let (tiles, shared) = chunks.split_at(Self::lens(rows, columns)[0]);
-        Self { tiles: cast_slice(tiles), shared: cast_slice(shared), groups: columns / GROUP }
+        let (tiles, shared) = (Self::lens(rows, columns)[0], Self::lens(rows, columns)[1]);
+        let (tiles, shared) = chunks[..tiles + shared].split_at(tiles);
+        Self {
+            tiles: cast_slice(tiles),
+            shared: cast_slice(shared),
+            groups: (columns / GROUP) as u32,
+        }
     }
 
-    /// A group of the rows `2 * pair` and `2 * pair + 1`. It is fastest when neighbouring lanes have
-    /// neighbouring pairs. Up to a multiple of 16, rows past the last are zeros.
+    /// `N` neighbouring groups of the rows `2 * pair` and `2 * pair + 1`, from `N * run` on. `N` is 1, 2, 4 or 8.
+    /// It is fastest when neighbouring lanes have neighbouring pairs. Up to a multiple of 16, rows past the
+    /// last are zeros. The reads are non-temporal.
     ///
     /// # Panics
-    /// If it lies past the matrix's end.
+    /// If they lie past the matrix's end.
     #[inline]
-    pub fn pair(&self, pair: usize, group: usize) -> [Group<F>; 2] {
-        let (index, lane) = (pair / PAIRS * self.groups + group, pair % PAIRS);
-        let (low, rest) = self.tiles[index].as_ref().split_at(TILE_ROWS * F::LOW);
-        let (high, scales) = rest.split_at(TILE_ROWS * F::HIGH / 4);
-        let (high, scales) = (words(high, lane, 2 * F::HIGH), words(scales, lane, F::SCALES));
-        let shared = if F::SHARES { self.shared[index / SHARING * PAIRS + lane] } else { 0 };
-        tuning::array(|row| Group {
-            low: tuning::array(|at| low[(row * F::LOW + at % F::LOW) * PAIRS + lane].load()),
-            high: tuning::array(|at| high[row * F::HIGH + at]),
-            scales: if F::SCALES == 2 { scales[row] } else { scales[0] >> (16 * row) },
-            shared: (shared >> (32 * row)) as u32,
-            format: PhantomData,
+    pub fn pairs<const N: usize>(&self, pair: usize, run: usize) -> [[Group<F>; 2]; N] {
+        const { assert!(SHARING.is_multiple_of(N), "a run has 1, 2, 4 or 8 groups") };
+        let index = ((pair / PAIRS) as u32).wrapping_mul(self.groups).wrapping_add((N * run) as u32)
+            as usize;
+        let (tiles, lane) = (&self.tiles[index..index + N], pair % PAIRS);
+        let shared =
+            if F::SHARES { load_nontemporal(&self.shared[index / SHARING][lane]) } else { 0 };
+        tuning::array(|group| {
+            let (low, rest) = tiles[group].as_ref().split_at(TILE_ROWS * F::LOW);
+            let (high, scales) = rest.split_at(TILE_ROWS * F::HIGH / 4);
+            let (high, scales) = (words(high, lane, 2 * F::HIGH), words(scales, lane, F::SCALES));
+            tuning::array(|row| Group {
+                low: tuning::array(|at| match at < F::LOW {
+                    true => load_nontemporal(&low[(row * F::LOW + at) * PAIRS + lane]),
+                    false => Wide::zeroed(),
+                }),
+                high: tuning::array(|at| high[row * F::HIGH + at]),
+                scales: if F::SCALES == 2 { scales[row] } else { scales[0] >> (16 * row) },
+                shared: (shared >> (32 * row)) as u32,
+                format: PhantomData,
+            })
         })
     }
 
     /// A group of one row.
     #[inline]
     pub fn group(&self, row: usize, group: usize) -> Group<F> {
-        let [even, odd] = self.pair(row / 2, group);
+        let [[even, odd]] = self.pairs(row / 2, group);
         let pick = |even: u32, odd: u32| if row.is_multiple_of(2) { even } else { odd };
         Group {
             low: tuning::array(|at| {
@@ -199,9 +217,9 @@ const NIBBLES: u32 = 0x0f0f_0f0f;
 fn words(chunks: &[Wide<u32>], lane: usize, count: usize) -> [u32; 4] {
     match count {
         0 => [0; 4],
-        1 => [cast_slice(chunks)[lane], 0, 0, 0],
-        2 => cast([cast_slice::<_, u64>(chunks)[lane], 0]),
-        _ => cast(chunks[lane].load()),
+        1 => [load_nontemporal(&cast_slice(chunks)[lane]), 0, 0, 0],
+        2 => cast([load_nontemporal::<u64>(&cast_slice(chunks)[lane]), 0]),
+        _ => cast(load_nontemporal(&chunks[lane])),
     }
 }
 

@@ -1,7 +1,8 @@
 //! Products of a matrix of weights with one row of activations, which is most of decoding.
 //!
 //! A workgroup takes some neighbouring rows. A work-item takes two of them, so that each activation
-//! that it reads serves twice, and every so-manyth group or chunk of those.
+//! that it reads serves twice, and a share of their columns. The weights are read non-temporally, which leaves
+//! the activations and the code in the caches.
 //!
 //! ```
 //! use wavesmith_device::prelude::*;
@@ -18,8 +19,9 @@
 //! ```
 
 use crate::Digits;
-use crate::blocks::{Blocks, GROUP, Quantized};
+use crate::blocks::{Blocks, GROUP, Group, Quantized};
 use core::ops::Range;
+use wavesmith_device::memory::load_nontemporal;
 use wavesmith_device::prelude::*;
 
 /// The work-items in a workgroup.
@@ -79,6 +81,12 @@ impl Split {
         1 << (self.pair_bits % 8)
     }
 
+    /// The calling workgroup's first row.
+    #[inline]
+    fn first(&self) -> u32 {
+        (workgroup::id().x as u32) << (self.pair_bits % 8 + 1)
+    }
+
     /// The work-items that share a pair.
     #[inline]
     fn sharing(&self) -> usize {
@@ -91,13 +99,26 @@ impl Split {
         let ([rows, columns], rank) = (self.shape(), work_item::rank());
         let (weights, x) = (Blocks::<F>::new(blocks, rows, columns), &x[..columns / GROUP]);
         let (pair, turn) = (rank & (self.pairs() - 1), rank >> (self.pair_bits % 8));
-        let (first, mut sums) = (workgroup::id().x * self.pairs(), [0.0; 2]);
-        if 2 * (first + pair) < rows {
-            let read = |group| weights.pair(first + pair, group);
-            sweep(turn..x.len(), self.sharing(), read, |group, pair| {
-                let x = x[group].load();
-                sums = tuning::array(|row| pair[row].dot(&x, sums[row]));
-            });
+        let (own, mut sums) = ((self.first() / 2) as usize + pair, [0.0; 2]);
+        let mut add = |both: [Group<F>; 2], x: &Digits| {
+            let x = x.load();
+            sums = tuning::array(|row| both[row].dot(&x, sums[row]));
+        };
+        // A run of neighbouring groups needs one check of its bounds, and one address.
+        let (runs, rest) = x.as_chunks::<IN_FLIGHT>();
+        let (is_real, mut run) = (2 * own < rows, turn as u32);
+        while is_real && let Some(x) = runs.get(run as usize) {
+            tuning::unroll_by::<1>();
+            let groups = weights.pairs::<IN_FLIGHT>(own, run as usize);
+            tuning::schedule_barrier();
+            tuning::repeat::<IN_FLIGHT>(|group| add(groups[group], &x[group]));
+            run += self.sharing() as u32;
+        }
+        let mut group = turn as u32;
+        while is_real && let Some(x) = rest.get(group as usize) {
+            tuning::unroll_by::<1>();
+            add(weights.pairs::<1>(own, IN_FLIGHT * runs.len() + group as usize)[0], x);
+            group += self.sharing() as u32;
         }
         self.join(Some((turn, pair, sums)), self.sharing())
     }
@@ -108,11 +129,11 @@ impl Split {
     pub fn floats<T: Float<Wide = f32>>(&self, weights: &[Wide<T>], x: &[Wide<f32>]) -> Sums {
         let ([rows, columns], rank, width) = (self.shape(), work_item::rank(), Wide::<T>::LEN);
         let (pair, turn) = (rank >> self.sharing().trailing_zeros(), rank & (self.sharing() - 1));
-        let (first, len) = (2 * (workgroup::id().x * self.pairs() + pair), columns / width);
+        let (first, len) = (self.first() as usize + 2 * pair, columns / width);
         let both: [_; 2] =
             tuning::array(|row| &weights[(first + row).min(rows - 1) * len..][..len]);
         let (x, mut sums) = (&x[..len * (width / 4)], [0.0; 2]);
-        let read = |chunk: usize| tuning::array::<_, 2>(|row| both[row][chunk].load());
+        let read = |chunk: usize| tuning::array::<_, 2>(|row| load_nontemporal(&both[row][chunk]));
         sweep(turn..len, self.sharing(), read, |chunk, pair| {
             let x: [_; 2] =
                 tuning::array(|half| x[chunk * (width / 4) + half % (width / 4)].load());
@@ -137,8 +158,8 @@ impl Split {
         }
         workgroup::barrier();
         let (pitch, staged) = (2 * self.pairs(), Slot::cast_slice(staged));
-        let first = workgroup::id().x * pitch;
-        Sums { staged, rows: first..(first + pitch).min(self.rows as usize), pitch, parts }
+        let end = self.first().wrapping_add(pitch as u32).min(self.rows);
+        Sums { staged, rows: self.first() as usize..end as usize, pitch, parts }
     }
 }
 
@@ -155,6 +176,7 @@ fn sweep<T: Copy>(
         tuning::unroll_by::<1>();
         let place = |turn: usize| (next + turn as u32 * step) as usize;
         let batch: [T; IN_FLIGHT] = tuning::array(|turn| read(place(turn)));
+        tuning::schedule_barrier();
         tuning::repeat::<IN_FLIGHT>(|turn| fold(place(turn), batch[turn]));
         next += IN_FLIGHT as u32 * step;
     }

@@ -59,8 +59,11 @@ impl Ending {
 
     #[inline]
     fn store_all(&self, sums: Sums, bias: &[f32], out: &[Slot<f32>]) {
-        let result = (sums.rows().start >> self.sum_bits()) + work_item::rank();
-        if result < sums.rows().end >> self.sum_bits() {
+        let [first, end] =
+            [sums.rows().start, sums.rows().end].map(|row| row as u32 >> self.sum_bits());
+        let result = first + work_item::rank() as u32;
+        if result < end {
+            let result = result as usize;
             self.store(|row| sums.of(row), bias, out, [workgroup::id().y, result]);
         }
     }
@@ -76,7 +79,7 @@ pub fn multiply_blocks<F: Quantized>(
     bias: &[f32],
     out: &[Slot<f32>],
 ) {
-    let x = &x[workgroup::id().y * (split.shape()[1] / GROUP)..];
+    let x = &x[(workgroup::id().y as u32 * (split.shape()[1] / GROUP) as u32) as usize..];
     ending.store_all(split.quantized::<F>(blocks, x), bias, out);
 }
 
@@ -118,7 +121,7 @@ pub fn expand<F: Quantized>(
     if group >= columns / GROUP {
         return;
     }
-    let both = Blocks::<F>::new(blocks, rows, columns).pair(pair, group);
+    let [both] = Blocks::<F>::new(blocks, rows, columns).pairs(pair, group);
     tuning::repeat::<2>(|odd| {
         if 2 * pair + odd < rows {
             let out = &out[((2 * pair + odd) * columns + group * GROUP) / 8..][..GROUP / 8];

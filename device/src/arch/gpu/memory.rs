@@ -17,13 +17,51 @@ macro_rules! copy_ir {
     };
 }
 
+#[cfg(target_arch = "amdgpu")]
+macro_rules! load_once_ir {
+    ($bytes:literal, $type:literal) => {
+        copy_ir!("load_once", $bytes, $type, concat!($bytes, ", !nontemporal !{i32 1}"), $bytes)
+    };
+}
+
+/// LLVM drops the hint from PTX, so words are loaded by inline assembly.
+#[cfg(target_arch = "nvptx64")]
+macro_rules! load_once_ir {
+    (4, $type:literal) => {
+        load_once_ir!(4, "i32", "ld.cs.b32 $0, [$1];", "=r,l")
+    };
+    (8, $type:literal) => {
+        load_once_ir!(8, "{i32, i32}", "ld.cs.v2.b32 {$0, $1}, [$2];", "=r,=r,l")
+    };
+    (16, $type:literal) => {
+        load_once_ir!(
+            16,
+            "{i32, i32, i32, i32}",
+            "ld.cs.v4.b32 {$0, $1, $2, $3}, [$4];",
+            "=r,=r,=r,=r,l"
+        )
+    };
+    ($bytes:literal, $type:literal) => {
+        copy_ir!("load_once", $bytes, $type, $bytes, $bytes)
+    };
+    ($bytes:literal, $words:literal, $code:literal, $constraints:literal) => {
+        concat!(
+            concat!("define void @wavesmith.load_once.", $bytes, "(ptr %from, ptr %to) {\n"),
+            concat!("  %piece = call ", $words, " asm \"", $code, "\", \"", $constraints, "\""),
+            "(ptr %from) nounwind willreturn memory(read)\n",
+            concat!("  store ", $words, " %piece, ptr %to, align ", $bytes, "\n"),
+            "  ret void\n}\n"
+        )
+    };
+}
+
 // LLVM, unlike Rust, lets a plain load race: it gives `undef`, which `freeze` turns into some value.
 macro_rules! pieces {
-    ($($bytes:literal as $type:literal),*) => {
+    ($($bytes:tt as $type:literal),*) => {
         link_ir!("memory", concat!($(
             copy_ir!("copy", $bytes, $type, $bytes, $bytes),
             copy_ir!("copy_unaligned", $bytes, $type, 1, 1),
-            copy_ir!("load_once", $bytes, $type, concat!($bytes, ", !nontemporal !{i32 1}"), $bytes),
+            load_once_ir!($bytes, $type),
             copy_ir!("store_once", $bytes, $type, $bytes, concat!($bytes, ", !nontemporal !{i32 1}")),
         )*));
 
