@@ -26,6 +26,8 @@ use wavesmith_device::prelude::*;
 
 /// The work-items in a workgroup.
 pub const WORKGROUP: usize = 256;
+/// For a kernel's option of this name. Without it, NVIDIA's compiler saves registers by putting loads off.
+pub const WAVES_PER_EU: usize = if cfg!(wavesmith_family = "nvidia") { 4 } else { 1 };
 /// The groups or chunks of each row that a work-item has in flight.
 const IN_FLIGHT: usize = 4;
 /// Of those that share a row of floats, this many add their sums up by shuffles.
@@ -132,18 +134,35 @@ impl Split {
         let (first, len) = (self.first() as usize + 2 * pair, columns / width);
         let both: [_; 2] =
             tuning::array(|row| &weights[(first + row).min(rows - 1) * len..][..len]);
-        let (x, mut sums) = (&x[..len * (width / 4)], [0.0; 2]);
-        let read = |chunk: usize| tuning::array::<_, 2>(|row| load_nontemporal(&both[row][chunk]));
-        sweep(turn..len, self.sharing(), read, |chunk, pair| {
-            let x: [_; 2] =
-                tuning::array(|half| x[chunk * (width / 4) + half % (width / 4)].load());
+        let (per_chunk, mut sums) = (width / 4, [0.0; 2]);
+        let mut add = |pair: [Wide<T>; 2], x: &[Wide<f32>]| {
+            let x: [_; 2] = tuning::array(|half| x[half % per_chunk].load());
             tuning::repeat::<8>(|at| {
                 let add = |row: usize| {
                     Number::mul_add(pair[row][at].widen(), x[at / 4][at % 4], sums[row])
                 };
                 sums = if at < width { tuning::array(add) } else { sums };
             });
-        });
+        };
+        // Neighbouring lanes take a run together, which needs one check of its bounds, and one address.
+        const RUN: usize = LANES * IN_FLIGHT;
+        let ([even, odd], mut run) =
+            (both.map(|row| row.as_chunks::<RUN>().0), (turn / LANES) as u32);
+        while let (Some(even), Some(odd)) = (even.get(run as usize), odd.get(run as usize)) {
+            tuning::unroll_by::<1>();
+            let (x, at) = (&x[run as usize * RUN * per_chunk..][..RUN * per_chunk], |step| {
+                step * LANES + turn % LANES
+            });
+            let pairs: [_; IN_FLIGHT] =
+                tuning::array(|step| [&even[at(step)], &odd[at(step)]].map(load_nontemporal));
+            tuning::schedule_barrier();
+            tuning::repeat::<IN_FLIGHT>(|step| add(pairs[step], &x[at(step) * per_chunk..]));
+            run += (self.sharing() / LANES) as u32;
+        }
+        for chunk in (len / RUN * RUN + turn..len).step_by(self.sharing()) {
+            tuning::unroll_by::<1>();
+            add(both.map(|row| load_nontemporal(&row[chunk])), &x[chunk * per_chunk..]);
+        }
         let sums = sums.map(|sum| wave::segments::<LANES>().reduce(sum, op::Sum));
         let own = turn.is_multiple_of(LANES).then_some((turn / LANES, pair, sums));
         self.join(own, self.sharing() / LANES)
@@ -160,30 +179,6 @@ impl Split {
         let (pitch, staged) = (2 * self.pairs(), Slot::cast_slice(staged));
         let end = self.first().wrapping_add(pitch as u32).min(self.rows);
         Sums { staged, rows: self.first() as usize..end as usize, pitch, parts }
-    }
-}
-
-/// Reads every `step`th place and hands it to `fold`, with several reads in flight while that many are left.
-#[inline]
-fn sweep<T: Copy>(
-    Range { start, end }: Range<usize>,
-    step: usize,
-    read: impl Fn(usize) -> T,
-    mut fold: impl FnMut(usize, T),
-) {
-    let (mut next, end, step) = (start as u32, end as u32, step as u32);
-    while next + (IN_FLIGHT as u32 - 1) * step < end {
-        tuning::unroll_by::<1>();
-        let place = |turn: usize| (next + turn as u32 * step) as usize;
-        let batch: [T; IN_FLIGHT] = tuning::array(|turn| read(place(turn)));
-        tuning::schedule_barrier();
-        tuning::repeat::<IN_FLIGHT>(|turn| fold(place(turn), batch[turn]));
-        next += IN_FLIGHT as u32 * step;
-    }
-    while next < end {
-        tuning::unroll_by::<1>();
-        fold(next as usize, read(next as usize));
-        next += step;
     }
 }
 

@@ -70,7 +70,7 @@ impl Ending {
 }
 
 /// The grid's second axis counts the rows of `x`.
-#[kernel(workgroup = (product::WORKGROUP, 1), F = [Q4_0, Q4_1, Q5_0, Q5_1, Q8_0, Q4K, Q5K, Q6K])]
+#[kernel(workgroup = (product::WORKGROUP, 1), waves_per_eu = product::WAVES_PER_EU, F = [Q4_0, Q4_1, Q5_0, Q5_1, Q8_0, Q4K, Q5K, Q6K])]
 pub fn multiply_blocks<F: Quantized>(
     split: Split,
     ending: Ending,
@@ -84,7 +84,7 @@ pub fn multiply_blocks<F: Quantized>(
 }
 
 /// The grid's second axis counts the rows of `x`.
-#[kernel(workgroup = (product::WORKGROUP, 1), T = [f16, bf16, f32])]
+#[kernel(workgroup = (product::WORKGROUP, 1), waves_per_eu = product::WAVES_PER_EU * 3 / 2, T = [f16, bf16, f32])]
 pub fn multiply_floats<T: Float<Wide = f32>>(
     split: Split,
     ending: Ending,
