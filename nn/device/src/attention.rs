@@ -88,6 +88,13 @@ impl Heads {
     }
 }
 
+/// The chunks of a key for one of the lanes that share its score.
+#[inline]
+fn chunks_of<const HEAD: usize, Space>(key: &[Slot<f16, Space>], lane: usize) -> [Wide<f16>; 4] {
+    let key = Slot::cast_slice::<Wide<f16>>(&key[..HEAD]);
+    tuning::array(|at| key[(at * PER_KEY + lane) % (HEAD / 8)].get())
+}
+
 /// Stores a row's key and value at `position`, and leaves the parts of its queries. The grid is of
 /// [`Heads::parts`] by the heads of keys.
 #[inline]
@@ -101,36 +108,45 @@ pub fn attend<const HEAD: usize>(
     let (part, head, rank) = (workgroup::id().x, workgroup::id().y, work_item::rank());
     let Some(last) = position.checked_sub(part * KEYS) else { return };
     let (sharing, cached) = (heads.sharing as usize, [head, heads.keys as usize + head]);
-    // No other workgroup reads the new position.
-    if last < KEYS {
-        if rank < 2 * HEAD {
-            let (head, at) = (if rank < HEAD { cached[0] } else { cached[1] }, rank % HEAD);
-            let element = heads.element(source, position, heads.queries() + head, at);
-            cache[heads.place::<HEAD>(head, position) + at].set(element.cast());
-        }
-        workgroup::barrier();
-    }
-    let last = last.min(KEYS - 1);
+    let (is_newest, last) = (last < KEYS, last.min(KEYS - 1));
     // Past the last key, it is read again, and weighs nothing.
     let [keys, values] = cached.map(|head| &cache[heads.place::<HEAD>(head, part * KEYS)..]);
     let (key, lane) = (rank / PER_KEY, rank % PER_KEY);
-    let own_key = Slot::cast_slice::<Wide<f16>>(&keys[key.min(last) * HEAD..][..HEAD]);
-    let own_key: [_; 4] = tuning::array(|at| own_key[(at * PER_KEY + lane) % (HEAD / 8)].get());
+    let mut own_key = chunks_of::<HEAD, _>(&keys[key.min(last) * HEAD..], lane);
     // A work-item has two neighbouring elements of some neighbouring values.
     let (runs, values) =
         (2 * WORKGROUP / HEAD, Slot::cast_slice::<u32>(&values[..(last + 1) * HEAD]));
     let (pair, run, run_len) = (rank / runs, rank % runs, KEYS / runs);
-    let own_values: [u32; 16] = tuning::array(|at| match at < run_len {
+    let mut own_values: [u32; 16] = tuning::array(|at| match at < run_len {
         true => values[(run * run_len + at).min(last) * (HEAD / 2) + pair].get(),
         false => 0,
     });
 
     let (queries, weights) = (lds!([f32; HEAD]; MOST_SHARING), lds!([f32; KEYS]; MOST_SHARING));
+    // The new key and value come through LDS, so that the loads of the others need not wait for them.
+    let (newest, mut own_newest) = (lds!(f16; 2 * HEAD), None);
+    if is_newest && rank < 2 * HEAD {
+        let (head, at) = (if rank < HEAD { cached[0] } else { cached[1] }, rank % HEAD);
+        let element = heads.element(source, position, heads.queries() + head, at).cast();
+        newest[rank].set(element);
+        own_newest = Some((&cache[heads.place::<HEAD>(head, position) + at], element));
+    }
     for index in workgroup::stride(sharing * HEAD) {
         let element = heads.element(source, position, head * sharing + index / HEAD, index % HEAD);
         queries[index / HEAD][index % HEAD].set(element * (heads.scale * LOG2_E));
     }
     workgroup::barrier();
+    if let Some((slot, element)) = own_newest {
+        slot.set(element);
+    }
+    if is_newest {
+        if key >= last {
+            own_key = chunks_of::<HEAD, _>(newest, lane);
+        }
+        let value = Slot::cast_slice::<u32>(newest)[HEAD / 2 + pair].get();
+        own_values =
+            tuning::array(|at| if run * run_len + at >= last { value } else { own_values[at] });
+    }
     for (query, scores) in queries.iter().zip(weights).take(sharing) {
         tuning::unroll_by::<1>();
         let (query, mut sums) = (Slot::cast_slice::<Wide<f32>>(&query[..]), [0.0; 2]);
@@ -223,10 +239,23 @@ pub fn join<const HEAD: usize>(
     let (rank, parts) = (work_item::rank(), &parts[workgroup::id().x * heads.parts() * len..]);
     let (chunk, turn, turns) = (rank % chunks, rank / chunks, WORKGROUP / chunks);
     let mut joined = Joined { values: Wide::zeroed(), peak: f32::MIN, total: 0.0 };
-    for part in (turn..count).step_by(turns) {
-        let part = &parts[part * len..][..len];
-        let (peak, total) = (part[chunks][0], part[chunks][1]);
-        joined = joined.and(Joined { values: part[chunk].load(), peak, total });
+    let parts = &parts[..count * len];
+    let read = |part: usize| {
+        let own = &parts[part.min(count - 1) * len..][..len];
+        (own[chunk].load(), [own[chunks][0], own[chunks][1]])
+    };
+    let mut add = |part: usize, (values, [peak, total]): (Wide<f32>, [f32; 2])| {
+        if part < count {
+            joined = joined.and(Joined { values, peak, total });
+        }
+    };
+    if count <= turns {
+        add(turn, read(turn));
+    }
+    // With more parts, several are in flight.
+    for first in (turn..if count > turns { count } else { 0 }).step_by(4 * turns) {
+        let batch: [_; 4] = tuning::array(|step| read(first + step * turns));
+        tuning::repeat::<4>(|step| add(first + step * turns, batch[step]));
     }
     let (values, scales) = (lds!(Wide<f32>; WORKGROUP), lds!([f32; 2]; WORKGROUP));
     values[rank].set(joined.values);

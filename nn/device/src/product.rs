@@ -12,7 +12,7 @@
 //! #[kernel(workgroup = product::WORKGROUP)]
 //! pub fn layer(split: Split, weights: &[Wide<bf16>], x: &[Wide<f32>], y: &[Slot<f32>]) {
 //!     let sums = split.floats(weights, x);
-//!     if let Some(row) = sums.rows().nth(work_item::rank()) {
+//!     if let Some(row) = split.rows().nth(work_item::rank()) {
 //!         y[row].set(sums.of(row).max(0.0));
 //!     }
 //! }
@@ -30,6 +30,7 @@ pub const WORKGROUP: usize = 256;
 pub const WAVES_PER_EU: usize = if cfg!(wavesmith_family = "nvidia") { 4 } else { 1 };
 /// The groups or chunks of each row that a work-item has in flight.
 const IN_FLIGHT: usize = 4;
+const FEWEST_ITEMS: usize = 1 << 15;
 /// Of those that share a row of floats, this many add their sums up by shuffles.
 const LANES: usize = 8;
 
@@ -56,7 +57,9 @@ impl Split {
     /// # Panics
     /// If a side is 2^32 or more.
     pub fn of_blocks(rows: usize, columns: usize) -> Self {
-        Self::new(rows, columns, (columns / GROUP / IN_FLIGHT).clamp(2, 32))
+        // A work-item takes about four runs, unless too few work-items would be left.
+        let (runs, wanted) = (columns / GROUP / IN_FLIGHT, FEWEST_ITEMS / rows.div_ceil(2).max(1));
+        Self::new(rows, columns, (runs / 4).max(wanted).next_power_of_two().min(runs).clamp(2, 32))
     }
 
     /// For [`Self::floats`].
@@ -64,7 +67,7 @@ impl Split {
     /// # Panics
     /// If a side is 2^32 or more.
     pub fn of_floats(rows: usize, columns: usize) -> Self {
-        Self::new(rows, columns, (columns / 8 / (2 * IN_FLIGHT)).clamp(LANES, 64))
+        Self::new(rows, columns, (columns / 8 / (2 * IN_FLIGHT)).clamp(LANES, 32))
     }
 
     /// The workgroups to launch, along the grid's first axis.
@@ -83,7 +86,14 @@ impl Split {
         1 << (self.pair_bits % 8)
     }
 
-    /// The calling workgroup's first row.
+    /// The calling workgroup's rows. They start at an even one, and are no more than its work-items.
+    #[inline]
+    pub fn rows(&self) -> Range<usize> {
+        self.first() as usize
+            ..self.first().wrapping_add(2 * self.pairs() as u32).min(self.rows) as usize
+    }
+
+    /// The first of those.
     #[inline]
     fn first(&self) -> u32 {
         (workgroup::id().x as u32) << (self.pair_bits % 8 + 1)
@@ -177,8 +187,7 @@ impl Split {
         }
         workgroup::barrier();
         let (pitch, staged) = (2 * self.pairs(), Slot::cast_slice(staged));
-        let end = self.first().wrapping_add(pitch as u32).min(self.rows);
-        Sums { staged, rows: self.first() as usize..end as usize, pitch, parts }
+        Sums { staged, first: self.first(), pitch, parts }
     }
 }
 
@@ -186,22 +195,16 @@ impl Split {
 /// overwrites them, so put a barrier before it.
 pub struct Sums {
     staged: &'static [Lds<f32>],
-    rows: Range<usize>,
+    first: u32,
     pitch: usize,
     parts: usize,
 }
 
 impl Sums {
-    /// The workgroup's rows. They start at an even one, and are no more than its work-items.
-    #[inline]
-    pub fn rows(&self) -> Range<usize> {
-        self.rows.clone()
-    }
-
-    /// The sum of one of [`Self::rows`].
+    /// The sum of one of [`Split::rows`].
     #[inline]
     pub fn of(&self, row: usize) -> f32 {
-        let (mut place, mut sum) = ((row - self.rows.start) as u32, 0.0);
+        let (mut place, mut sum) = ((row as u32).wrapping_sub(self.first), 0.0);
         for _ in 0..self.parts as u32 {
             tuning::unroll_by::<4>();
             sum += self.staged[place as usize % (2 * WORKGROUP)].get();

@@ -35,38 +35,65 @@ impl Ending {
         (self.kind == Self::GATE).into()
     }
 
+    /// Reads what the result with this row and number needs besides its sums.
+    #[inline]
+    fn prepare<'a>(
+        &self,
+        bias: &[f32],
+        out: &'a [Slot<f32>],
+        [row, result]: [usize; 2],
+    ) -> Pending<'a> {
+        let slot = &out[row * self.width as usize + self.first as usize + result];
+        let (first, bias) =
+            (result << self.sum_bits(), |at: usize| bias.get(at).copied().unwrap_or(0.0));
+        let other = match self.kind {
+            Self::ADD | Self::MULTIPLY => slot.get(),
+            _ => bias(first + 1),
+        };
+        Pending { slot, first, bias: bias(first), other }
+    }
+
     #[inline]
     fn store(
         &self,
-        sum: impl Fn(usize) -> f32,
-        bias: &[f32],
-        out: &[Slot<f32>],
-        [row, result]: [usize; 2],
+        Pending { slot, first, bias, other }: Pending<'_>,
+        sum_of: impl Fn(usize) -> f32,
     ) {
-        let sum = |at: usize| bias.get(at).copied().unwrap_or(0.0) + sum(at);
-        let slot = &out[row * self.width as usize + self.first as usize + result];
-        let old = if matches!(self.kind, Self::ADD | Self::MULTIPLY) { slot.get() } else { 0.0 };
-        let first = sum(result << self.sum_bits());
+        let sum = sum_of(first) + bias;
         slot.set(match self.kind {
-            Self::STORE | Self::ADD => old + first,
-            Self::MULTIPLY => old * first,
+            Self::STORE => sum,
+            Self::ADD => sum + other,
+            Self::MULTIPLY => sum * other,
             kind => {
-                let active = Activation::of(self.activation).apply(first);
-                if kind == Self::GATE { active * sum(2 * result + 1) } else { active }
+                let active = Activation::of(self.activation).apply(sum);
+                if kind == Self::GATE { active * (sum_of(first + 1) + other) } else { active }
             }
         });
     }
 
+    /// What the results need arrives while the workgroup multiplies.
     #[inline]
-    fn store_all(&self, sums: Sums, bias: &[f32], out: &[Slot<f32>]) {
+    fn run(&self, split: &Split, bias: &[f32], out: &[Slot<f32>], multiply: impl FnOnce() -> Sums) {
         let [first, end] =
-            [sums.rows().start, sums.rows().end].map(|row| row as u32 >> self.sum_bits());
+            [split.rows().start, split.rows().end].map(|row| row as u32 >> self.sum_bits());
         let result = first + work_item::rank() as u32;
-        if result < end {
-            let result = result as usize;
-            self.store(|row| sums.of(row), bias, out, [workgroup::id().y, result]);
+        let pending =
+            (result < end).then(|| self.prepare(bias, out, [workgroup::id().y, result as usize]));
+        let sums = multiply();
+        if let Some(pending) = pending {
+            self.store(pending, |row| sums.of(row));
         }
     }
+}
+
+/// A result that waits for its sums.
+struct Pending<'a> {
+    slot: &'a Slot<f32>,
+    /// The row of its first sum, and that row's bias.
+    first: usize,
+    bias: f32,
+    /// What the slot held, or for a gate the next row's bias.
+    other: f32,
 }
 
 /// The grid's second axis counts the rows of `x`.
@@ -80,7 +107,7 @@ pub fn multiply_blocks<F: Quantized>(
     out: &[Slot<f32>],
 ) {
     let x = &x[(workgroup::id().y as u32 * (split.shape()[1] / GROUP) as u32) as usize..];
-    ending.store_all(split.quantized::<F>(blocks, x), bias, out);
+    ending.run(&split, bias, out, || split.quantized::<F>(blocks, x));
 }
 
 /// The grid's second axis counts the rows of `x`.
@@ -94,7 +121,7 @@ pub fn multiply_floats<T: Float<Wide = f32>>(
     out: &[Slot<f32>],
 ) {
     let x = &x[workgroup::id().y * (split.shape()[1] / 4)..];
-    ending.store_all(split.floats(weights, x), bias, out);
+    ending.run(&split, bias, out, || split.floats(weights, x));
 }
 
 /// Ends a product of many rows, each of `len` sums. The grid covers the results by the rows.
@@ -103,7 +130,7 @@ pub fn finish(ending: Ending, len: usize, sums: &[f32], bias: &[f32], out: &[Slo
     for row in (workgroup::id().y..sums.len() / len).step_by(grid::workgroups().y) {
         let result = work_item::global_id().x;
         if result < len >> ending.sum_bits() {
-            ending.store(|at| sums[row * len + at], bias, out, [row, result]);
+            ending.store(ending.prepare(bias, out, [row, result]), |at| sums[row * len + at]);
         }
     }
 }

@@ -11,7 +11,7 @@ use wavesmith_nn_device::product::{self, Split};
 #[kernel(workgroup = product::WORKGROUP)]
 pub fn layer(split: Split, weights: &[Wide<u32>], x: &[Digits], y: &[Slot<f32>]) {
     let sums = split.quantized::<Q4K>(weights, x);
-    if let Some(row) = sums.rows().nth(work_item::rank()) {
+    if let Some(row) = split.rows().nth(work_item::rank()) {
         y[row].set(sums.of(row).max(0.0));
     }
 }
