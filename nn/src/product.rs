@@ -6,11 +6,13 @@ use crate::support::{fresh, module, require, require_shape};
 use crate::weights::Stored;
 use crate::{Activation, Activations, Result, Weights};
 use wavesmith::Grid;
-use wavesmith_array::storage::Writable;
+use wavesmith_array::storage::{Storage, Writable};
 use wavesmith_array::{Array, bf16, f16};
 use wavesmith_nn_device::blocks::GROUP;
 use wavesmith_nn_device::product::Split;
-use wavesmith_nn_kernels::weights::{Ending, expand, finish, multiply_blocks, multiply_floats};
+use wavesmith_nn_kernels::weights::{
+    Ending, expand, finish, multiply_blocks, multiply_floats, multiply_norm,
+};
 
 /// What becomes of each sum of a product, once any bias is added.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -127,6 +129,36 @@ impl Weights {
                 let (split, x) = (Split::of_blocks(rows, columns), &x.digits()?);
                 multiply_blocks::<F, _>(&module, grid(split), split, ending, &*self.as_buffer_of()?, x, bias, out)
             }
+        )?)
+    }
+
+    /// Queues [`Self::multiply_with`] of the RMS norm of `x`, as [`Activations::set_rms_norm`] has it. For up to 8
+    /// rows and float weights that is one launch. Otherwise the norm passes through `spare`, which has the shape of `x`.
+    pub fn multiply_rms_norm(
+        &self,
+        (x, weight, epsilon): (&Array<f32, impl Storage<f32>>, &Array<f32>, f32),
+        spare: &mut Activations,
+        product: Product<'_>,
+        out: &mut Array<f32, impl Writable<f32>>,
+    ) -> Result<()> {
+        let ([rows, columns], count) = (self.shape(), spare.values().shape()[0]);
+        if count > FEW_ROWS || matches!(self.stored(), Stored::Blocks(_)) {
+            spare.set_rms_norm(x, weight, epsilon)?;
+            return self.multiply_with(spare, product, out);
+        }
+        require_shape("the product's input", x.shape(), &[count, columns])?;
+        require_shape("a norm's weight", weight.shape(), &[columns])?;
+        let (ending, module) =
+            (product.ending([count, rows], out.shape())?, module(self.context())?);
+        let (split, none) = (Split::of_floats(rows, columns), Array::zeros(self.context(), [0])?);
+        let (grid, bias) =
+            (Grid::workgroups((split.workgroups(), count)), product.bias.unwrap_or(&none));
+        let (x, gain, out) =
+            (&x.as_buffer_of()?, &weight.as_buffer_of()?, &mut out.as_buffer_mut()?);
+        Ok(by_format!(
+            self.format(),
+            T => multiply_norm::<T, _>(&module, grid, split, ending, &*self.as_buffer_of()?, x, gain, epsilon, bias, out),
+            F => Ok(())
         )?)
     }
 

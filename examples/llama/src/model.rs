@@ -67,22 +67,31 @@ impl Layer {
         Rows { hidden, normed, inputs, attended, gated }: &mut Rows,
         attend: impl FnOnce(&Array<f32>, &mut Activations) -> wavesmith_nn::Result<()>,
     ) -> wavesmith_nn::Result<()> {
-        normed.set_rms_norm(hidden, &self.attention_norm, config.epsilon)?;
-        let mut column = 0;
+        let (norm, mut column) = ((&*hidden, &self.attention_norm, config.epsilon), 0);
         for part in &self.inputs {
-            part.weights.multiply_with(normed, part.product(Finish::Store).at(column), inputs)?;
+            part.weights.multiply_rms_norm(
+                norm,
+                normed,
+                part.product(Finish::Store).at(column),
+                inputs,
+            )?;
             column += part.weights.shape()[0];
         }
         attend(inputs, attended)?;
         self.mixer.weights.multiply_with(attended, self.mixer.product(Finish::Add), hidden)?;
 
-        normed.set_rms_norm(hidden, &self.gate_norm, config.epsilon)?;
+        let norm = (&*hidden, &self.gate_norm, config.epsilon);
         let finishes: &[Finish] = match self.gate.len() {
             1 => &[Finish::Gate(config.activation)],
             _ => &[Finish::Activate(config.activation), Finish::Multiply],
         };
         for (part, &finish) in self.gate.iter().zip(finishes) {
-            part.weights.multiply_with(normed, part.product(finish), &mut gated.values_mut())?;
+            part.weights.multiply_rms_norm(
+                norm,
+                normed,
+                part.product(finish),
+                &mut gated.values_mut(),
+            )?;
         }
         self.down.weights.multiply_with(gated, self.down.product(Finish::Add), hidden)
     }

@@ -30,6 +30,8 @@ pub const WORKGROUP: usize = 256;
 pub const WAVES_PER_EU: usize = if cfg!(wavesmith_family = "nvidia") { 4 } else { 1 };
 /// The groups or chunks of each row that a work-item has in flight.
 const IN_FLIGHT: usize = 4;
+/// The most work-items that share a pair of rows. Every wave has as many.
+const MOST_SHARING: usize = 32;
 const FEWEST_ITEMS: usize = 1 << 15;
 /// Of those that share a row of floats, this many add their sums up by shuffles.
 const LANES: usize = 8;
@@ -57,9 +59,13 @@ impl Split {
     /// # Panics
     /// If a side is 2^32 or more.
     pub fn of_blocks(rows: usize, columns: usize) -> Self {
-        // A work-item takes about four runs, unless too few work-items would be left.
+        // A work-item takes about four runs, or down to two if too few work-items would be left.
         let (runs, wanted) = (columns / GROUP / IN_FLIGHT, FEWEST_ITEMS / rows.div_ceil(2).max(1));
-        Self::new(rows, columns, (runs / 4).max(wanted).next_power_of_two().min(runs).clamp(2, 32))
+        Self::new(
+            rows,
+            columns,
+            (runs / 4).max(wanted).next_power_of_two().min(runs / 2).clamp(2, MOST_SHARING),
+        )
     }
 
     /// For [`Self::floats`].
@@ -67,7 +73,7 @@ impl Split {
     /// # Panics
     /// If a side is 2^32 or more.
     pub fn of_floats(rows: usize, columns: usize) -> Self {
-        Self::new(rows, columns, (columns / 8 / (2 * IN_FLIGHT)).clamp(LANES, 32))
+        Self::new(rows, columns, (columns / 8 / (2 * IN_FLIGHT)).clamp(LANES, MOST_SHARING))
     }
 
     /// The workgroups to launch, along the grid's first axis.
@@ -137,21 +143,54 @@ impl Split {
 
     /// The calling workgroup's sums, for `f16`, `bf16` or `f32` weights in row-major order. A row has
     /// a multiple of 8. The whole workgroup calls it.
+    ///
+    /// # Panics
+    /// If the split is not one of floats.
     #[inline]
     pub fn floats<T: Float<Wide = f32>>(&self, weights: &[Wide<T>], x: &[Wide<f32>]) -> Sums {
+        self.floats_after(None, weights, x)
+    }
+
+    /// The same with [the RMS norm](crate::rms_norm) of `x`, which is worked out on the way.
+    #[inline]
+    pub fn floats_of_norm<T: Float<Wide = f32>>(
+        &self,
+        weights: &[Wide<T>],
+        x: &[Wide<f32>],
+        gain: &[Wide<f32>],
+        epsilon: f32,
+    ) -> Sums {
+        self.floats_after(Some((gain, epsilon)), weights, x)
+    }
+
+    #[inline]
+    fn floats_after<T: Float<Wide = f32>>(
+        &self,
+        norm: Option<(&[Wide<f32>], f32)>,
+        weights: &[Wide<T>],
+        x: &[Wide<f32>],
+    ) -> Sums {
+        assert!((LANES..=MOST_SHARING).contains(&self.sharing()), "floats need `Split::of_floats`");
         let ([rows, columns], rank, width) = (self.shape(), work_item::rank(), Wide::<T>::LEN);
         let (pair, turn) = (rank >> self.sharing().trailing_zeros(), rank & (self.sharing() - 1));
-        let (first, len) = (self.first() as usize + 2 * pair, columns / width);
+        let (first, len, per_chunk) =
+            (self.first() as usize + 2 * pair, columns / width, width / 4);
         let both: [_; 2] =
             tuning::array(|row| &weights[(first + row).min(rows - 1) * len..][..len]);
-        let (per_chunk, mut sums) = (width / 4, [0.0; 2]);
-        let mut add = |pair: [Wide<T>; 2], x: &[Wide<f32>]| {
-            let x: [_; 2] = tuning::array(|half| x[half % per_chunk].load());
+        let (x, gain) = (&x[..len * per_chunk], &norm.map_or(x, |norm| norm.0)[..len * per_chunk]);
+        let (mut sums, mut squares) = ([0.0; 2], 0.0);
+        let mut add = |pair: [Wide<T>; 2], x: &[Wide<f32>], gain: &[Wide<f32>]| {
+            let [x, gain]: [[_; 2]; 2] =
+                [x, gain].map(|it| tuning::array(|half| it[half % per_chunk].load()));
             tuning::repeat::<8>(|at| {
-                let add = |row: usize| {
-                    Number::mul_add(pair[row][at].widen(), x[at / 4][at % 4], sums[row])
-                };
-                sums = if at < width { tuning::array(add) } else { sums };
+                if at < width {
+                    let (x, gain) = (x[at / 4][at % 4], gain[at / 4][at % 4]);
+                    let factor = if norm.is_some() { x * gain } else { x };
+                    sums = tuning::array(|row| {
+                        Number::mul_add(pair[row][at].widen(), factor, sums[row])
+                    });
+                    squares = Number::mul_add(x, x, squares);
+                }
             });
         };
         // Neighbouring lanes take a run together, which needs one check of its bounds, and one address.
@@ -160,22 +199,36 @@ impl Split {
             (both.map(|row| row.as_chunks::<RUN>().0), (turn / LANES) as u32);
         while let (Some(even), Some(odd)) = (even.get(run as usize), odd.get(run as usize)) {
             tuning::unroll_by::<1>();
-            let (x, at) = (&x[run as usize * RUN * per_chunk..][..RUN * per_chunk], |step| {
-                step * LANES + turn % LANES
-            });
+            let [x, gain] =
+                [x, gain].map(|it| &it[run as usize * RUN * per_chunk..][..RUN * per_chunk]);
+            let at = |step| step * LANES + turn % LANES;
             let pairs: [_; IN_FLIGHT] =
                 tuning::array(|step| [&even[at(step)], &odd[at(step)]].map(load_nontemporal));
             tuning::schedule_barrier();
-            tuning::repeat::<IN_FLIGHT>(|step| add(pairs[step], &x[at(step) * per_chunk..]));
+            tuning::repeat::<IN_FLIGHT>(|step| {
+                add(pairs[step], &x[at(step) * per_chunk..], &gain[at(step) * per_chunk..]);
+            });
             run += (self.sharing() / LANES) as u32;
         }
         for chunk in (len / RUN * RUN + turn..len).step_by(self.sharing()) {
             tuning::unroll_by::<1>();
-            add(both.map(|row| load_nontemporal(&row[chunk])), &x[chunk * per_chunk..]);
+            let at = chunk * per_chunk;
+            add(both.map(|row| load_nontemporal(&row[chunk])), &x[at..], &gain[at..]);
         }
-        let sums = sums.map(|sum| wave::segments::<LANES>().reduce(sum, op::Sum));
-        let own = turn.is_multiple_of(LANES).then_some((turn / LANES, pair, sums));
-        self.join(own, self.sharing() / LANES)
+
+        let total = |own: f32| wave::segments::<LANES>().reduce(own, op::Sum);
+        let scale = norm.map_or(1.0, |(_, epsilon)| {
+            let (mut squares, mut apart) = (total(squares), LANES);
+            while apart < self.sharing() {
+                (squares, apart) = (squares + wave::shuffle_xor(squares, apart), 2 * apart);
+            }
+            Float::rsqrt(squares / self.columns as f32 + epsilon)
+        });
+        let sums = sums.map(|sum| total(sum) * scale);
+        self.join(
+            turn.is_multiple_of(LANES).then_some((turn / LANES, pair, sums)),
+            self.sharing() / LANES,
+        )
     }
 
     /// Each row's sum is in `parts`. A work-item may give one part of one pair.

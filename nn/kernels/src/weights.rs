@@ -124,6 +124,23 @@ pub fn multiply_floats<T: Float<Wide = f32>>(
     ending.run(&split, bias, out, || split.floats(weights, x));
 }
 
+/// [`multiply_floats`] by the RMS norm of `x`.
+#[kernel(workgroup = (product::WORKGROUP, 1), waves_per_eu = product::WAVES_PER_EU * 3 / 2, T = [f16, bf16, f32])]
+#[allow(clippy::too_many_arguments)]
+pub fn multiply_norm<T: Float<Wide = f32>>(
+    split: Split,
+    ending: Ending,
+    weights: &[Wide<T>],
+    x: &[Wide<f32>],
+    gain: &[Wide<f32>],
+    epsilon: f32,
+    bias: &[f32],
+    out: &[Slot<f32>],
+) {
+    let x = &x[workgroup::id().y * (split.shape()[1] / 4)..];
+    ending.run(&split, bias, out, || split.floats_of_norm(weights, x, gain, epsilon));
+}
+
 /// Ends a product of many rows, each of `len` sums. The grid covers the results by the rows.
 #[kernel(workgroup = (256, 1))]
 pub fn finish(ending: Ending, len: usize, sums: &[f32], bias: &[f32], out: &[Slot<f32>]) {

@@ -191,6 +191,41 @@ fn a_norm_rounds_its_rows_to_the_nearest_digits() {
 }
 
 #[test]
+fn a_norm_is_fused_into_a_product() {
+    on_each_device(|gpu, rng| {
+        for (format, count, columns, tolerance) in [
+            (F16, 1, 72, 1e-4),
+            (Bf16, 2, 1096, 1e-4),
+            (F32, 1, 2600, 1e-4),
+            (Q5_0, 1, 64, 0.02),
+            (F32, 9, 40, 1e-4),
+        ] {
+            let ((weights, matrix), (x, inputs)) = (
+                any_weights(gpu, rng, format, [21, columns]),
+                drawn(gpu, rng, &[count, columns], 3.0),
+            );
+            let ((gain, gains), mut out) =
+                (drawn(gpu, rng, &[columns], 1.0), Array::zeros(gpu, [count, 21]).unwrap());
+            let spare = &mut Activations::new(gpu, [count, columns]).unwrap();
+            weights
+                .multiply_rms_norm((&x, &gain, 0.5), spare, Product::default(), &mut out)
+                .unwrap();
+            let expected = inputs.chunks(columns).flat_map(|x| {
+                let size = (dot(x, x) / columns as f64 + 0.5).sqrt();
+                let normed = Vec::from_iter(x.iter().zip(&gains).map(|(x, gain)| x * gain / size));
+                matrix.chunks(columns).map(move |row| dot(row, &normed))
+            });
+            assert_near(
+                &out,
+                &Vec::from_iter(expected),
+                tolerance,
+                &format!("a norm by {weights:?}"),
+            );
+        }
+    });
+}
+
+#[test]
 fn a_users_kernel_multiplies_by_weights() {
     static KERNELS: Kernels = wavesmith::include_kernels!("wavesmith-nn-test-kernels");
     on_each_device(|gpu, rng| {
