@@ -74,7 +74,7 @@ pub(super) fn random(seed: u64) -> impl Iterator<Item = Case> {
 /// Each streaming operation on each type, too large for any cache.
 pub(super) fn streaming() -> impl Iterator<Item = Case> {
     Operation::ALL[..=Operation::Copy as usize].iter().flat_map(|&operation| {
-        let (shape, strides) = ([1 << 14, 1 << 14], Strides::Rows);
+        let (shape, strides) = ([1 << 13, 1 << 14], Strides::Rows);
         Type::ALL.iter().map(move |&element| Case { operation, element, shape, strides, axis: 1 })
     })
 }

@@ -1,5 +1,6 @@
 //! A case's arrays and its call. The peer's script makes the same values.
 
+use super::cases::Operation::{Add, Choose, Concatenate, Div, Greater, Select};
 use super::cases::{Case, Operation, Strides};
 use wavesmith_array::{Array, Cast, Context, Element, Float, Order, Result, View};
 
@@ -49,11 +50,16 @@ impl<T: Element + Float> Work<T> {
             Strides::Stepped => [rows, 2 * columns],
         };
         let len = case.shape[case.axis];
+        // The simulator takes seconds to fill a large array, so there are none that go unused.
+        let only_for = |users: &[Operation], shape| {
+            if users.contains(&case.operation) { shape } else { [0, 0] }
+        };
+        let second = only_for(&[Add, Div, Greater, Choose, Concatenate], shape);
         Ok(Self {
             case,
-            stored: [values(shape, 0)?, values(shape, 12_345)?],
+            stored: [values(shape, 0)?, values(second, 12_345)?],
             row: values([1, columns], 99)?,
-            mask: values(case.shape, 777)?.greater(2.cast::<T>())?,
+            mask: values(only_for(&[Choose, Select], case.shape), 777)?.greater(2.cast::<T>())?,
             indices: scattered(gpu, len, 0, len as i64)?.sub(1)?,
         })
     }

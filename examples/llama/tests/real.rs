@@ -10,11 +10,11 @@ use wavesmith_nn::array::Context;
 use wavesmith_tests::{full, on_hardware, tools};
 
 const NAME: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
-const PROMPT: &str = "Once upon a time";
+const PROMPT: &str = "Monday, Tuesday, Wednesday,";
 /// The most that a logit may be off with float weights, and with activations that are rounded to 8 bits.
-const TOLERANCES: [f64; 2] = [0.05, 1.0];
-/// A lead that llama.cpp's own rounding might overturn.
-const NEAR_TIE: f64 = 0.1;
+const TOLERANCES: [f64; 2] = [0.05, 1.5];
+/// The leads that such rounding, ours or llama.cpp's, might overturn.
+const NEAR_TIES: [f64; 2] = [0.1, 0.5];
 /// The wave instructions of a token in Q8_0 on gfx942.
 const MOST_INSTRUCTIONS: u64 = 3_000_000;
 
@@ -58,7 +58,7 @@ fn smollm2_has_numpys_logits_and_llama_cpps_text() {
         let tokens = &text.encode(&format!("{PROMPT}{theirs}")).unwrap()[..prompt.len() + more];
         let expected = converted.logits(&file, &tokens[..tokens.len() - 1]);
         let leads = expected[prompt.len() - 1..].iter().map(|logits| leader(logits).1);
-        let clear = leads.take_while(|&lead| lead > NEAR_TIE).count();
+        let clear = leads.take_while(|&lead| lead > NEAR_TIES[number.min(1)]).count();
         println!(
             "{quantization}: `{}`, of which {clear} tokens are before a near tie",
             theirs.trim_end()

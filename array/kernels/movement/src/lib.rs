@@ -56,7 +56,7 @@ macro_rules! transfers {
     };
 }
 transfers! {
-    transfer_1: u8, transfer_2: u16, transfer_4: u32, transfer_8: u64, transfer_16: Sixteen
+    transfer_1: u8, transfer_2: u16, transfer_4: u32, transfer_8: u64, transfer_16: u128
 }
 
 /// The indices that repay a workgroup of [`find_outside`].
