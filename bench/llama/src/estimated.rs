@@ -2,6 +2,7 @@
 
 use crate::random::{self, CONTEXT, FORMATS, LAYERS};
 use anyhow::{Context as _, Result};
+use llama::Config;
 use wavesmith::sim::{Options, Resource};
 use wavesmith::{Arch, Device};
 use wavesmith_nn::array::{Array, Context};
@@ -9,17 +10,31 @@ use wavesmith_nn::{
     Activations, Cache, Cursor, Finish, Format, Product, Rotary, Sampling, Weights,
 };
 
-/// The estimated seconds of a token's launches, by what limits each.
-struct Tally<'a> {
-    device: &'a Device,
+fn simulator(arch: Arch, sample: bool) -> Result<Context> {
+    let mut options = Options::default();
+    (options.estimate, options.sample, options.checks) = (true, sample, false);
+    Ok(Context::new(&Device::simulator_with(arch, options)?.default_stream()))
+}
+
+/// The estimated seconds of a token's launches, by what limits each. The whole model would not fit the
+/// simulator, so each launch of the example's decoding is made once.
+#[derive(Default)]
+struct Tally {
     seconds: Vec<(Resource, f64)>,
     gpu: String,
 }
 
-impl Tally<'_> {
-    /// Counts what was just launched so many times. Of several launches, the last one's limit counts.
-    fn add(&mut self, times: usize) -> Result<()> {
-        let simulation = self.device.simulation().context("it is no simulator")?;
+impl Tally {
+    /// Counts what `work` launches so many times. Of several launches, the last one's limit counts.
+    fn add(
+        &mut self,
+        gpu: &Context,
+        times: usize,
+        work: impl FnOnce() -> wavesmith_nn::Result<()>,
+    ) -> Result<()> {
+        let simulation = gpu.device().simulation().context("it is no simulator")?;
+        simulation.take_estimated_seconds();
+        work()?;
         let estimate =
             simulation.last_report().and_then(|it| it.estimate).context("there is no estimate")?;
         let seconds = times as f64 * simulation.take_estimated_seconds();
@@ -31,64 +46,63 @@ impl Tally<'_> {
         Ok(())
     }
 
-    /// Each launch of the example's decoding, once. The whole model would not fit the simulator.
-    fn token(&mut self, format: Format) -> Result<()> {
-        let (gpu, config) = (&Context::new(&self.device.default_stream()), random::config(LAYERS)?);
-        let (hidden, mut cursor) = (Array::zeros(gpu, [1, config.hidden])?, Cursor::new(gpu)?);
-        let (mut normed, gain) =
-            (Activations::new(gpu, [1, config.hidden])?, Array::zeros(gpu, [config.hidden])?);
-        let (mut gated, rotary) = (
-            Activations::new(gpu, [1, config.inner])?,
-            Rotary::new(gpu, &config.frequencies, 2 * CONTEXT, config.pairing)?,
-        );
-        cursor.set(0, CONTEXT as u32)?;
-        self.add(0)?;
-        normed.set_rms_norm(&hidden, &gain, config.epsilon)?;
-        self.add(2 * LAYERS + 1)?;
+    /// The products and their norms, from samples of their workgroups.
+    fn products(&mut self, arch: Arch, config: &Config, format: Format) -> Result<()> {
+        let gpu = &simulator(arch, true)?;
+        let (hidden, gain) =
+            (Array::zeros(gpu, [1, config.hidden])?, Array::zeros(gpu, [config.hidden])?);
+        let (mut normed, mut gated) =
+            (Activations::new(gpu, [1, config.hidden])?, Activations::new(gpu, [1, config.inner])?);
+        // Float weights take the norm into their product.
+        let is_fused = format == Format::Bf16;
+        if !is_fused {
+            self.add(gpu, 2 * LAYERS + 1, || normed.set_rms_norm(&hidden, &gain, config.epsilon))?;
+        }
 
-        let finishes = [
-            Finish::Store,
-            Finish::Add,
-            Finish::Gate(config.activation),
-            Finish::Add,
-            Finish::Store,
-        ];
-        for (number, (shape @ [rows, columns], finish)) in
-            random::products(&config).into_iter().zip(finishes).enumerate()
+        let gate = Finish::Gate(config.activation);
+        let finishes = [Finish::Store, Finish::Add, gate, Finish::Add, Finish::Store];
+        let times = [LAYERS, LAYERS, LAYERS, LAYERS, 1];
+        for ((shape @ [rows, columns], finish), times) in
+            random::products(config).into_iter().zip(finishes).zip(times)
         {
             let weights =
                 Weights::new(gpu, format, shape, &vec![0; rows * format.row_bytes(columns)])?;
-            let mut out = Array::zeros(gpu, [1, if number == 2 { rows / 2 } else { rows }])?;
+            let out = &mut Array::zeros(gpu, [1, if finish == gate { rows / 2 } else { rows }])?;
             let x = if columns == config.inner { &mut gated } else { &mut normed };
-            weights.multiply_with(x, Product::new(finish), &mut out)?;
-            self.add(if number < 4 { LAYERS } else { 1 })?;
-            if number == 0 {
-                Cache::new(gpu, config.heads, 2 * CONTEXT)?.attend_next(
-                    &cursor,
-                    &out,
-                    &rotary,
-                    &mut normed,
-                )?;
-                self.add(LAYERS)?;
-            } else if number == 4 {
-                cursor.sample(&out, Sampling::GREEDY)?;
-                self.add(1)?;
-            }
+            self.add(gpu, times, || match is_fused && finish != Finish::Add {
+                true => {
+                    let norm = (&hidden, &gain, config.epsilon);
+                    weights.multiply_rms_norm(norm, x, Product::new(finish), out)
+                }
+                false => weights.multiply_with(x, Product::new(finish), out),
+            })?;
         }
         Ok(())
+    }
+
+    /// Attention and sampling run whole, as they read a cursor, and a sample writes nothing.
+    fn others(&mut self, arch: Arch, config: &Config) -> Result<()> {
+        let (gpu, [[inputs, _], .., [tokens, _]]) =
+            (&simulator(arch, false)?, random::products(config));
+        let (inputs, logits) = (Array::zeros(gpu, [1, inputs])?, Array::zeros(gpu, [1, tokens])?);
+        let (mut cursor, mut cache) = (Cursor::new(gpu)?, Cache::new(gpu, config.heads, CONTEXT)?);
+        let rotary = Rotary::new(gpu, &config.frequencies, CONTEXT, config.pairing)?;
+        let attended = &mut Activations::new(gpu, [1, config.hidden])?;
+        cursor.set(0, CONTEXT as u32 - 1)?;
+        self.add(gpu, LAYERS, || cache.attend_next(&cursor, &inputs, &rotary, attended))?;
+        self.add(gpu, 1, || cursor.sample(&logits, Sampling::GREEDY))
     }
 }
 
 pub(crate) fn run() -> Result<bool> {
     println!("Estimates from the simulator. They are not times.");
-    let (mut options, mut all_met) = (Options::default(), true);
-    (options.sample, options.checks) = (true, false);
+    let (config, mut all_met) = (&random::config(LAYERS)?, true);
     for (arch, format) in
         [Arch::GFX942, Arch::GFX1100].into_iter().flat_map(|arch| FORMATS.map(|it| (arch, it)))
     {
-        let device = &Device::simulator_with(arch, options.clone())?;
-        let mut tally = Tally { device, seconds: Vec::new(), gpu: String::new() };
-        tally.token(format)?;
+        let mut tally = Tally::default();
+        tally.products(arch, config, format)?;
+        tally.others(arch, config)?;
         tally.seconds.sort_by(|one, other| other.1.total_cmp(&one.1));
         let all: f64 = tally.seconds.iter().map(|it| it.1).sum();
         let shares = tally
