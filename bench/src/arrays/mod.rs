@@ -28,10 +28,10 @@ pub(crate) struct Options {
 
 type Call = Box<dyn Fn() -> wavesmith_array::Result<Box<dyn Outcome>>>;
 
-fn prepare(gpu: &Context, case: Case, has_values: bool) -> Result<Call> {
+fn prepare(gpu: &Context, case: Case, is_sampled: bool) -> Result<Call> {
     macro_rules! call {
         ($type:ty) => {{
-            let work = Work::<$type>::new(gpu, case, has_values)?;
+            let work = Work::<$type>::new(gpu, case, is_sampled)?;
             Box::new(move || work.run())
         }};
     }
@@ -71,7 +71,7 @@ fn time(device: &Device, cases: &[Case]) -> Result<bool> {
     println!("{device}\n{:48} {:>10} {:>12} {:>6}", "", "µs", "PyTorch's µs", "ratio");
     let mut all_agree = true;
     for (case, ([sum, size], theirs)) in cases.iter().zip(theirs) {
-        let call = prepare(&gpu, *case, true)?;
+        let call = prepare(&gpu, *case, false)?;
         let (times, outcome) = clock::time(gpu.stream(), || Ok(call()?))?;
         let (ours, precision) =
             (outcome.digest()?[0], [2e-3, 2e-2, 1e-4, 1e-9][case.element as usize]);
@@ -107,7 +107,7 @@ fn estimate(cases: &[Case]) -> Result<bool> {
     for arch in [Arch::GFX942, Arch::GFX1100] {
         let device = Device::simulator_with(arch, options.clone())?;
         for case in cases {
-            prepare(&Context::new(&device.default_stream()), *case, false)?()?;
+            prepare(&Context::new(&device.default_stream()), *case, true)?()?;
             device.synchronize()?;
             let report = device.simulation().and_then(|it| it.last_report());
             let estimate = report.and_then(|it| it.estimate).ok_or("there is no estimate")?;

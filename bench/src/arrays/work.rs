@@ -33,15 +33,20 @@ fn scattered(gpu: &Context, len: usize, start: i64, most: i64) -> Result<Array<i
 }
 
 impl<T: Element + Float> Work<T> {
-    /// The inputs are above 0 and below 4, and every type holds them exactly. Or they are zeros.
-    pub(super) fn new(gpu: &Context, case: Case, has_values: bool) -> Result<Self> {
+    /// The inputs are above 0 and below 4, and every type holds them exactly.
+    pub(super) fn new(gpu: &Context, case: Case, is_sampled: bool) -> Result<Self> {
         let [rows, columns] = case.shape;
-        let values = |shape: [usize; 2], start| match has_values {
-            true => {
+        let values = |shape: [usize; 2], start| match is_sampled {
+            false => {
                 let whole = scattered(gpu, shape[0] * shape[1], start, 251)?;
                 whole.cast::<T>()?.div(64.cast::<T>())?.into_shape(shape)
             }
-            false => Array::zeros(gpu, shape),
+            // A sampled launch writes nothing, so these come from the host.
+            true => {
+                let period = Vec::from_iter((1..=251).map(|it| (it as f32 / 64.0).cast::<T>()));
+                let len = shape[0] * shape[1];
+                Array::from_slice(gpu, shape, &period.repeat(len.div_ceil(period.len()))[..len])
+            }
         };
         let shape = match case.strides {
             Strides::Rows => [rows, columns],
