@@ -124,7 +124,7 @@ pub fn multiply_floats<T: Float<Wide = f32>>(
     ending.run(&split, bias, out, || split.floats(weights, x));
 }
 
-/// [`multiply_floats`] by the RMS norm of `x`.
+/// `multiply_floats` by the RMS norm of `x`.
 #[kernel(workgroup = (product::WORKGROUP, 1), waves_per_eu = product::WAVES_PER_EU * 3 / 2, T = [f16, bf16, f32])]
 #[allow(clippy::too_many_arguments)]
 pub fn multiply_norm<T: Float<Wide = f32>>(
