@@ -10,7 +10,7 @@ use wavesmith_nn::array::Context;
 use wavesmith_tests::{full, on_hardware, tools};
 
 const NAME: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
-const PROMPT: &str = "Monday, Tuesday, Wednesday,";
+const PROMPT: &str = "Monday, Tuesday, Wednesday, Thursday";
 /// The most that a logit may be off with float weights, and with activations that are rounded to 8 bits.
 const TOLERANCES: [f64; 2] = [0.05, 1.5];
 /// The leads that such rounding, ours or llama.cpp's, might overturn.
