@@ -59,7 +59,7 @@ transfers! {
     transfer_1: u8, transfer_2: u16, transfer_4: u32, transfer_8: u64, transfer_16: u128
 }
 
-/// The indices that repay a workgroup of [`find_outside`].
+/// The indices that repay a workgroup of `find_outside`.
 pub const INDICES_EACH: usize = 512;
 
 /// Sets `found` to 1 if any index is `limit` or more.
