@@ -53,7 +53,7 @@ impl<T: Element + Real, S: Storage<T>> Array<T, S> {
     }
 
     /// The first `k` of each sorted line, and their indices along the axis. With a `k` above
-    /// 128 it costs as much as the sort.
+    /// 128, or above 32 for lines that one workgroup sorts, it costs as much as the sort.
     #[doc(alias = "topk")]
     pub fn top_k(&self, axis: usize, k: usize, order: Order) -> Result<(Array<T>, Array<u64>)> {
         if k > self.layout.len_of(axis)? {

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(
     bin_name = "cargo xtask bench",
-    after_help = "`twins` counts the instructions of safe Rust kernels beside their twins in HIP C++.\n`estimates` compares estimated times with those that others measured.\n`llama` times or estimates a language model."
+    after_help = "`twins` counts the instructions of safe Rust kernels beside their twins in HIP C++.\n`estimates` compares estimated times with those that others measured.\n`llama` times or estimates a language model.\n`all-reduce` times two ranks beside PyTorch's."
 )]
 enum Benchmark {
     /// Instruction counts of wave and workgroup collectives beside rocPRIM, and of saxpy beside HIP

@@ -4,7 +4,7 @@ use anyhow::Result;
 use std::io::Write;
 use std::path::PathBuf;
 use std::{env, fmt, fs::File};
-use wavesmith::{Device, HipRuntime};
+use wavesmith::{Backend, Device, HipRuntime, Rccl};
 use wavesmith_object::InstalledGpu;
 use wavesmith_toolchain::{Disassembler, Toolchain};
 
@@ -60,6 +60,22 @@ fn hip(needed: bool) -> Finding {
     }
 }
 
+/// Programs for one GPU do not need it, so its absence is only a note.
+fn rccl() -> Finding {
+    if HipRuntime::load().is_err() {
+        return Finding::Note(
+            "not looked for without HIP; only a job on several GPUs needs it".into(),
+        );
+    }
+    match Rccl::load(Backend::Hip) {
+        Ok(rccl) => {
+            let [major, minor, _] = rccl.version();
+            Finding::Good(format!("{major}.{minor} from {}", rccl.library().display()))
+        }
+        Err(error) => Finding::Note(error.to_string()),
+    }
+}
+
 fn driver_access() -> Finding {
     let opened = File::options().read(true).write(true).open("/dev/kfd").map_err(|cause| {
         format!(
@@ -103,6 +119,7 @@ pub(crate) fn run(out: &mut impl Write) -> Result<()> {
     let mut findings = vec![("toolchain", toolchain()), ("rust-src", rust_src())];
     findings.extend(caches().into_iter().map(|finding| ("caches", finding)));
     findings.push(("HIP", hip(!gpus.is_empty())));
+    findings.push(("RCCL", rccl()));
     if !gpus.is_empty() {
         let any_is_supported = gpus.iter().any(|gpu| gpu.arch().is_ok());
         findings.extend(gpus.iter().map(|it| ("AMD GPU", gpu(it, any_is_supported))));

@@ -7,14 +7,14 @@ use crate::capturing::set_capturing;
 use crate::driver::Command;
 use crate::resource::{Access, Span};
 use crate::{Error, Result, Stream};
-use parking_lot::{RwLock, RwLockReadGuard};
+use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::collections::HashSet;
 use std::sync::atomic::Ordering::SeqCst;
-use std::{cell::RefCell, mem, sync::Arc};
+use std::{cell::RefCell, mem, sync::Arc, thread, time::Duration};
 
 /// A replay uses buffers without borrowing them. So it is queued under the write lock, and other
 /// work on any buffer that a graph holds under the read lock.
-pub(crate) static REPLAYS: RwLock<()> = RwLock::new(());
+static REPLAYS: RwLock<()> = RwLock::new(());
 
 thread_local! {
     // Without a destructor, so that it can still be asked while a thread's other locals are dropped.
@@ -107,4 +107,36 @@ pub(crate) fn exclude_replays<'a>(
     mut accesses: impl Iterator<Item = Access<'a>>,
 ) -> Option<RwLockReadGuard<'static, ()>> {
     accesses.any(|access| access.resource.graphs.load(SeqCst) > 0).then(|| REPLAYS.read_recursive())
+}
+
+/// Keeps all other work on a graph's resources from being queued.
+pub(crate) fn begin_replay(held: &[Held]) -> RwLockWriteGuard<'static, ()> {
+    loop {
+        let alone = REPLAYS.write();
+        if held.iter().all(|it| it.span.resource.reservations.load(SeqCst) == 0) {
+            return alone;
+        }
+        drop(alone);
+        thread::sleep(Duration::from_micros(100));
+    }
+}
+
+/// [`exclude_replays`] for a call that waits for other threads, whose own graphs must go on.
+#[cfg(feature = "communicator")]
+pub(crate) struct Reservation<'a>(Access<'a>);
+
+#[cfg(feature = "communicator")]
+impl<'a> Reservation<'a> {
+    pub(crate) fn new(access: Access<'a>) -> Self {
+        let _no_replay = exclude_replays(std::iter::once(access));
+        access.resource.reservations.fetch_add(1, SeqCst);
+        Self(access)
+    }
+}
+
+#[cfg(feature = "communicator")]
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        self.0.resource.reservations.fetch_sub(1, SeqCst);
+    }
 }

@@ -79,6 +79,10 @@ pub enum Error {
         /// The limit or the argument at fault.
         problem: String,
     },
+    /// A communicator cannot start, or has failed for good: its library is missing, its ranks
+    /// disagree, or one of them is late or gone. The device stays usable.
+    #[error("{0}")]
+    Communication(String),
     /// An argument or an environment variable has a value that cannot be used.
     #[error("{0}")]
     Invalid(String),

@@ -1,6 +1,6 @@
 //! Work that is captured once and replayed many times.
 
-use crate::capture::{self, Capture, Held, REPLAYS};
+use crate::capture::{self, Capture, Held};
 use crate::capturing::refuse_capture;
 use crate::driver::{Command, Handle, Object, Owned};
 use crate::variables::switch;
@@ -75,7 +75,7 @@ impl Graph {
         refuse_capture("replay another")?;
         let native = self.native.as_ref().map(|(graph, _)| [Command::Replay(*graph)]);
         let commands = native.as_ref().map_or(&self.commands[..], |replay| replay);
-        let _alone = REPLAYS.write();
+        let _alone = capture::begin_replay(&self.held);
         // SAFETY: these are the accesses that were captured, and the lock stands in for borrows.
         let result = unsafe { self.stream.run(commands, self.held.iter().map(Held::access)) };
         self.replayed.store(self.stream.queue().tick(), SeqCst);

@@ -32,6 +32,9 @@ mod buffer;
 mod cache;
 mod capture;
 mod capturing;
+#[cfg(feature = "communicator")]
+mod communicator;
+mod declare;
 mod device;
 mod driver;
 mod embedded;
@@ -57,6 +60,8 @@ mod transfer;
 mod variables;
 
 pub use buffer::{Buffer, HostBuffer, Slice, SliceMut, storage};
+#[cfg(feature = "communicator")]
+pub use communicator::{Communicator, CommunicatorId, Group, Rccl, Reducible, Reduction};
 pub use device::Device;
 pub use driver::hip::HipRuntime;
 #[doc(hidden)]

@@ -25,6 +25,8 @@ pub(crate) struct Resource {
     pub(crate) home: Stream,
     /// How many times graphs hold it.
     pub(crate) graphs: AtomicUsize,
+    /// How many calls keep those graphs from being replayed, without holding the lock on replays.
+    pub(crate) reservations: AtomicUsize,
     uses: Uses,
     backing: Backing,
 }
@@ -33,7 +35,8 @@ impl Resource {
     /// # Safety
     /// `backing` comes from the driver of `home`, and nothing else releases it.
     pub(crate) unsafe fn new(home: Stream, backing: Backing) -> Arc<Self> {
-        Arc::new(Self { home, graphs: AtomicUsize::new(0), uses: Uses::default(), backing })
+        let (graphs, reservations, uses) = Default::default();
+        Arc::new(Self { home, graphs, reservations, uses, backing })
     }
 
     /// All of it, as a launch reads its module.

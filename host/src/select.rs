@@ -5,6 +5,7 @@ use crate::driver::{Driver, hip::Hip};
 use crate::variables::{variable, verifies};
 use crate::{Arch, Device, Error, Result, embedded};
 use parking_lot::Mutex;
+use std::ops::Range;
 use std::sync::{Arc, Once, Weak};
 use wavesmith_object::InstalledGpu;
 
@@ -12,7 +13,7 @@ use wavesmith_object::InstalledGpu;
 #[derive(Debug, PartialEq)]
 enum Choice {
     Hip(Option<usize>),
-    Cuda(usize),
+    Cuda(Option<usize>),
     Simulator(Option<String>),
 }
 
@@ -21,9 +22,28 @@ impl Choice {
         let (backend, detail) = text.split_once(':').map_or((text, None), |(a, b)| (a, Some(b)));
         match backend {
             "hip" => Some(Self::Hip(detail.map(str::parse).transpose().ok()?)),
-            "cuda" => Some(Self::Cuda(detail.map_or(Ok(0), str::parse).ok()?)),
+            "cuda" => Some(Self::Cuda(detail.map(str::parse).transpose().ok()?)),
             "sim" => Some(Self::Simulator(detail.map(str::to_owned))),
             _ => None,
+        }
+    }
+}
+
+/// Which of the devices to open.
+#[derive(Clone, Copy)]
+enum Wanted {
+    Best,
+    All,
+    ForRank(usize),
+}
+
+impl Wanted {
+    /// Its places among so many, which are at least one.
+    fn among(self, count: usize) -> Range<usize> {
+        match self {
+            Self::Best => 0..1,
+            Self::All => 0..count,
+            Self::ForRank(rank) => rank % count..rank % count + 1,
         }
     }
 }
@@ -69,7 +89,7 @@ fn shared(identity: Identity, open: impl FnOnce() -> Result<Arc<dyn Driver>>) ->
 
 /// The simulator, as the architecture named or else as one that the program has code for. `reason`
 /// is why, if the user did not ask for it.
-fn simulate(named: Option<Arch>, reason: Option<&str>) -> Result<Device> {
+fn simulate(wanted: Wanted, named: Option<Arch>, reason: Option<&str>) -> Result<Device> {
     static SAID: Once = Once::new();
     let expected = "`all`, or architectures such as gfx942,gfx1100";
     let listed = match named {
@@ -82,7 +102,7 @@ fn simulate(named: Option<Arch>, reason: Option<&str>) -> Result<Device> {
     let choices = listed.unwrap_or_else(usual).into_iter();
     let arch = choices.min_by_key(|&arch| (arch.is_nvidia(), embedded::crates_without(arch)));
     let arch = arch.unwrap_or(Arch::DEFAULT);
-    let device = simulator(arch, is_provisional, reason.is_some())?;
+    let device = simulator(wanted, arch, is_provisional, reason.is_some())?;
     if let Some(reason) = reason {
         SAID.call_once(|| eprintln!("wavesmith: {reason}; simulating {arch}"));
     }
@@ -90,20 +110,29 @@ fn simulate(named: Option<Arch>, reason: Option<&str>) -> Result<Device> {
 }
 
 #[cfg(feature = "sim")]
-fn simulator(arch: Arch, is_provisional: bool, is_announced: bool) -> Result<Device> {
+fn simulator(
+    wanted: Wanted,
+    arch: Arch,
+    is_provisional: bool,
+    is_announced: bool,
+) -> Result<Device> {
     use crate::driver::sim::Simulator;
-    shared(Identity::Simulator(arch), || {
+    let open = || {
         let options = crate::sim::options_from_env()?;
         if is_provisional {
             Simulator::provisional(arch, options, is_announced)
         } else {
             Simulator::open(arch, options)
         }
-    })
+    };
+    match wanted {
+        Wanted::Best | Wanted::All => shared(Identity::Simulator(arch), open),
+        Wanted::ForRank(_) => Device::new(Arc::new(Cache::new(open()?))),
+    }
 }
 
 #[cfg(not(feature = "sim"))]
-fn simulator(arch: Arch, _: bool, _: bool) -> Result<Device> {
+fn simulator(_: Wanted, arch: Arch, _: bool, _: bool) -> Result<Device> {
     Err(Error::NoDevice(format!(
         "there is no AMD GPU to use, and this program cannot simulate {arch}; \
          enable the `sim` feature of `wavesmith`"
@@ -111,19 +140,21 @@ fn simulator(arch: Arch, _: bool, _: bool) -> Result<Device> {
 }
 
 #[cfg(feature = "cuda")]
-fn cuda(index: usize) -> Result<Device> {
+fn cuda(wanted: Wanted, named: Option<usize>) -> Result<Device> {
+    use crate::driver::hip::cuda::{count, open};
     refuse_verifying()?;
-    shared(Identity::Cuda(index), || crate::driver::hip::cuda::open(index))
+    let index = named.unwrap_or(wanted.among(count()?.max(1)).start);
+    shared(Identity::Cuda(index), || open(index))
 }
 
 #[cfg(not(feature = "cuda"))]
-fn cuda(_: usize) -> Result<Device> {
+fn cuda(_: Wanted, _: Option<usize>) -> Result<Device> {
     let problem = "this program cannot use NVIDIA GPUs; enable the `cuda` feature of `wavesmith`";
     Err(Error::NoDevice(problem.into()))
 }
 
-/// Up to `most` GPUs, best first. Unsupported ones are passed over, unless there is no other.
-fn supported_gpus(most: usize) -> Result<Vec<Device>> {
+/// GPUs, best first. Unsupported ones are passed over, unless there is no other.
+fn supported_gpus(wanted: Wanted) -> Result<Vec<Device>> {
     refuse_verifying()?;
     let (mut gpus, mut unsupported) = (Vec::new(), None);
     for index in 0..Hip::count()? {
@@ -137,33 +168,33 @@ fn supported_gpus(most: usize) -> Result<Vec<Device>> {
     let Some(&(best, ..)) = gpus.first() else { return unsupported.map_or(Ok(Vec::new()), Err) };
     // Few programs are built for the small GPU in the processor as well as for the card.
     gpus.retain(|&(lacking, is_integrated, _)| !is_integrated || lacking == best);
-    gpus.iter().take(most).map(|gpu| Device::hip(gpu.2)).collect()
+    gpus[wanted.among(gpus.len())].iter().map(|gpu| Device::hip(gpu.2)).collect()
 }
 
 /// What the machine has, if `WAVESMITH_DEVICE` says nothing.
-fn found(most: usize) -> Result<Vec<Device>> {
+fn found(wanted: Wanted) -> Result<Vec<Device>> {
     let reason = if !InstalledGpu::all().is_empty() {
-        return supported_gpus(most);
+        return supported_gpus(wanted);
     } else if !InstalledGpu::are_hidden() {
         "no AMD GPU found"
     } else if Hip::count().is_ok() {
-        return supported_gpus(most);
+        return supported_gpus(wanted);
     } else {
         // WSL2 offers every maker's GPU in one way, so only HIP can tell.
         "this is WSL2, and no HIP that works with an AMD GPU is installed (WAVESMITH_DEVICE=hip says why)"
     };
-    Ok(vec![simulate(None, Some(reason))?])
+    Ok(vec![simulate(wanted, None, Some(reason))?])
 }
 
-fn chosen(most: usize) -> Result<Vec<Device>> {
+fn chosen(wanted: Wanted) -> Result<Vec<Device>> {
     let expected = "hip, hip:INDEX, sim or sim:ARCH (or cuda or cuda:INDEX)";
     Ok(vec![match variable("WAVESMITH_DEVICE", expected, Choice::parse)? {
-        None => return found(most),
-        Some(Choice::Hip(None)) => return supported_gpus(most),
+        None => return found(wanted),
+        Some(Choice::Hip(None)) => return supported_gpus(wanted),
         Some(Choice::Hip(Some(index))) => Device::hip(index)?,
-        Some(Choice::Cuda(index)) => cuda(index)?,
+        Some(Choice::Cuda(index)) => cuda(wanted, index)?,
         Some(Choice::Simulator(arch)) => {
-            simulate(arch.as_deref().map(str::parse).transpose()?, None)?
+            simulate(wanted, arch.as_deref().map(str::parse).transpose()?, None)?
         }
     }])
 }
@@ -180,13 +211,22 @@ impl Device {
     ///
     /// Opening a GPU again gives an equal device, with a default stream of its own.
     pub fn open() -> Result<Self> {
-        Ok(chosen(1)?.remove(0))
+        Ok(chosen(Wanted::Best)?.remove(0))
     }
 
     /// Every device that [`Self::open`] chooses among. There is at least one.
     #[doc(alias = "hipGetDeviceCount")]
     pub fn all() -> Result<Vec<Self>> {
-        chosen(usize::MAX)
+        chosen(Wanted::All)
+    }
+
+    /// The device for one of the ranks of a job on this machine, counted from 0. It is the GPU at
+    /// that place among those that [`Self::open`] chooses from, and no other is opened. The count
+    /// wraps, so a launcher may also show each process only its own GPU.
+    ///
+    /// Where `open` would simulate, each call gives a new simulated device.
+    pub fn for_rank(local_rank: usize) -> Result<Self> {
+        Ok(chosen(Wanted::ForRank(local_rank))?.remove(0))
     }
 
     /// The GPU that HIP numbers `index`, whatever `WAVESMITH_DEVICE` says.

@@ -13,7 +13,7 @@ use wavesmith_device::launch::{MemoryUse, RawSlice};
 pub(crate) struct Operand<'a> {
     pub(crate) address: u64,
     pub(crate) bytes: u64,
-    len: usize,
+    pub(crate) len: usize,
     memory: Option<MemoryUse<'a>>,
 }
 

@@ -1,11 +1,14 @@
 //! What the tests that span crates share.
 
 pub mod cases;
+pub mod children;
 pub mod clang;
 pub mod code;
 mod devices;
 mod edges;
+pub mod headers;
 pub mod kernels;
+pub mod ranks;
 pub mod reference;
 pub mod rig;
 pub mod stand_in;
@@ -34,4 +37,11 @@ pub fn archs() -> &'static [Arch] {
 /// A path below the repository's root.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}
+
+/// Checks that `result` is an error whose message has all of `parts`.
+#[track_caller]
+pub fn assert_refused<T: std::fmt::Debug>(result: wavesmith::Result<T>, parts: &[&str]) {
+    let message = result.unwrap_err().to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
 }

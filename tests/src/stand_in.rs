@@ -8,8 +8,10 @@
 //! std::process::Command::new("a program that calls Device::open").envs(hip.env()).status();
 //! ```
 
+use crate::{repository, tools};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, os::unix::fs::symlink, sync::LazyLock};
 use tempfile::TempDir;
 
@@ -71,6 +73,16 @@ impl StandIn {
     /// The library.
     pub fn library(&self) -> PathBuf {
         self.folder().join(format!("libamdhip64.so.{}", self.release.major()))
+    }
+
+    /// Puts `rccl_stand_in.c` beside the library, as the RCCL of this version code, and gives its path.
+    pub fn add_rccl(&self, version: u32) -> PathBuf {
+        let (source, library) =
+            (repository("tests/src/rccl_stand_in.c"), self.folder().join("librccl.so.1"));
+        let mut compile = Command::new("cc");
+        compile.args(["-shared", "-fPIC", &format!("-DVERSION={version}"), "-o"]);
+        tools::output(compile.arg(&library).arg(source).arg(self.library()));
+        library
     }
 
     /// The variables that make a process see this machine, and choose its device unaided.

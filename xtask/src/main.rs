@@ -109,9 +109,11 @@ fn main() -> ExitCode {
         Task::Test(test) => test.run().map(|()| ExitCode::SUCCESS),
         Task::Pack(pack) => pack.run().map(|()| ExitCode::SUCCESS),
         Task::Lint => lint::run().map(|()| ExitCode::SUCCESS),
-        Task::Bench { arguments } if arguments.first().is_some_and(|it| it == "llama") => {
-            let bench = cargo(&["run", "--release", "--package", "wavesmith-llama"]);
-            run(bench, arguments.into_iter().skip(1))
+        Task::Bench { arguments }
+            if arguments.first().is_some_and(|it| it == "llama" || it == "all-reduce") =>
+        {
+            let package = format!("wavesmith-{}", arguments[0].display());
+            run(cargo(&["run", "--release", "--package", &package]), arguments.into_iter().skip(1))
         }
         // Programs of their own, which need not wait for the array library to build.
         Task::Bench { arguments }

@@ -20,7 +20,7 @@ struct Suite {
     skipped: &'static [&'static str],
 }
 
-const SUITES: [Suite; 9] = [
+const SUITES: [Suite; 10] = [
     Suite { name: "host", kernels: &["host"], only: "conformance::", skipped: &[] },
     Suite {
         name: "collectives",
@@ -58,9 +58,10 @@ const SUITES: [Suite; 9] = [
         only: "",
         skipped: &["scratch", "cannot_reach_it", "take_code_for_each"],
     },
+    Suite { name: "communicator", kernels: &["host"], only: "conformance::", skipped: &[] },
     Suite { name: "idioms", kernels: &["idioms"], only: "", skipped: &[] },
     Suite { name: "messages", kernels: &["messages"], only: "", skipped: &["scratch"] },
-    Suite { name: "array", kernels: &[], only: "", skipped: &["stored::"] },
+    Suite { name: "array", kernels: &[], only: "", skipped: &["stored::", "communicator::"] },
     Suite { name: "nn", kernels: &[], only: "", skipped: &[] },
 ];
 
@@ -81,10 +82,13 @@ impl Pack {
         fs::create_dir_all(out.join("objects"))
             .with_context(|| format!("cannot create {out:?}"))?;
 
-        let mut build = cargo(&["build", "--bin", "wavesmith-bench"]);
-        for package in
-            ["wavesmith-bench", "wavesmith-tests", "wavesmith-array-tests", "wavesmith-nn-tests"]
-        {
+        // As `cargo xtask bench` builds them, or short operations would read slower.
+        let mut benchmarks = cargo(&["build", "--release"]);
+        benchmarks.args(["--package", "wavesmith-bench", "--package", "wavesmith-all-reduce"]);
+        copy_programs(benchmarks.env("WAVESMITH_ARCH", arch.name()), &out)?;
+
+        let mut build = cargo(&["build"]);
+        for package in ["wavesmith-tests", "wavesmith-array-tests", "wavesmith-nn-tests"] {
             build.args(["--package", package]);
         }
         build.args(SUITES.iter().flat_map(|suite| ["--test", suite.name]));

@@ -14,6 +14,8 @@ const SAMPLED_ARCHS: &str = "gfx942,gfx1100";
 /// Each has threads of its own too.
 const MOST_SUITES_AT_ONCE: usize = 4;
 
+const HAS_MPI: &str = ".cache/wavesmith-ci/has-mpi";
+
 const STAND_IN: &str = "libwavesmith_hip.so";
 /// HIP 7.0, and 4 GiB.
 const STAND_IN_SETTINGS: [(&str, &str); 2] =
@@ -37,10 +39,13 @@ pub(crate) struct Test {
 impl Test {
     pub(crate) fn run(self) -> Result<()> {
         prepare_core()?;
-        let mut build = cargo(&["test", "--workspace"]);
+        // Only `.ci/install` vouches for all that the `mpi` crate needs to build.
+        let has_mpi = env::home_dir().is_some_and(|home| home.join(HAS_MPI).exists());
+        let features = if has_mpi { "--features=heat/mpi" } else { "--features=" };
+        let mut build = cargo(&["test", "--workspace", features]);
         self.set_variables(&mut build);
         let mut all = suites::build(build)?;
-        let examples = cargo(&["test", "--workspace", "--doc", "--no-fail-fast"]);
+        let examples = cargo(&["test", "--workspace", features, "--doc", "--no-fail-fast"]);
         all.push(Suite { name: "the documentation".into(), command: examples });
         // Cargo builds the stand-in beside the tests.
         let library = Path::new(all[0].command.get_program()).with_file_name(STAND_IN);

@@ -3,6 +3,7 @@
 
 mod arrays;
 mod attention;
+mod communicator;
 mod elementwise;
 mod far;
 mod far_strided;

@@ -55,3 +55,22 @@ fn wsl2_is_not_taken_for_a_machine_with_no_gpu() {
     doctor.arg("doctor").envs(hip.env()).env("HIP_STAND_IN_GPUS", "gfx1100");
     expect(&mut doctor, 0, &["this is WSL2", "(gfx1100, HIP device 0)"]);
 }
+
+#[test]
+fn rccl_is_reported_and_its_absence_is_no_problem() {
+    let hip = StandIn::new(Release::HIP_7, &["gfx942", "gfx942"]);
+    let report = || {
+        let mut doctor = wavesmith(hip.folder());
+        String::from_utf8(doctor.arg("doctor").envs(hip.env()).output().unwrap().stdout).unwrap()
+    };
+    let without = report();
+    let remedy =
+        "note    RCCL       cannot load RCCL, which several GPUs need to communicate; install";
+    assert!(without.contains(remedy), "{without}");
+    let library = hip.add_rccl(22_707);
+    let with = report();
+    assert!(
+        with.contains(&format!("ok      RCCL       2.27 from {}", library.display())),
+        "{with}"
+    );
+}

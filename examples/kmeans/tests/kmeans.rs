@@ -12,9 +12,14 @@ fn save<T: AutoSerialize>(path: &Path, shape: &[u64], order: Order, values: Vec<
     writer.finish().unwrap();
 }
 
-fn kmeans(folder: &Path, arguments: &[&str]) -> Output {
+fn kmeans_command(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_kmeans"));
-    command.current_dir(folder).arg("points.npy").args(arguments).output().unwrap()
+    command.current_dir(folder).arg("points.npy");
+    command
+}
+
+fn kmeans(folder: &Path, arguments: &[&str]) -> Output {
+    kmeans_command(folder).args(arguments).output().unwrap()
 }
 
 #[test]
@@ -48,6 +53,27 @@ fn three_blobs_far_from_the_origin_are_found() {
 }
 
 #[test]
+fn two_and_four_ranks_give_the_answer_of_one() {
+    // With no clusters to find, the answer depends on each draw and on every round.
+    let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(2));
+    let points = Vec::from_iter((0..3 * 403).map(|_| rng.f32()));
+    save(&folder.path().join("points.npy"), &[403, 3], Order::C, points);
+    let answer = |ranks: &str, seed: &str| {
+        let labels = format!("{ranks}-{seed}.npy");
+        let mut command = kmeans_command(folder.path());
+        command.env("WAVESMITH_DEVICE", "sim").args(["-k", "5", "--rounds", "6"]);
+        let output = command.args(["--ranks", ranks, "--seed", seed, "--labels", &labels]).output();
+        let Output { status, stdout, stderr } = output.unwrap();
+        assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+        (String::from_utf8(stdout).unwrap(), std::fs::read(folder.path().join(labels)).unwrap())
+    };
+    let alone = answer("1", "0");
+    assert_eq!(answer("2", "0"), alone);
+    assert_eq!(answer("4", "0"), alone);
+    assert_ne!(answer("1", "1"), alone);
+}
+
+#[test]
 fn a_cluster_that_gets_no_point_keeps_its_centre() {
     let folder = tempfile::tempdir().unwrap();
     save(&folder.path().join("points.npy"), &[3, 1], Order::C, vec![2.0_f32; 3]);
@@ -72,5 +98,6 @@ fn unusable_input_is_explained() {
     save(&path, &[2, 1], Order::C, vec![1.0, f64::NAN]);
     refuses(&["-k", "1"], "NaN");
     refuses(&["-k", "3"], "at least as many points");
+    refuses(&["-k", "1", "--ranks", "3"], "lower --ranks");
     refuses(&["-k", "1", "--labels", "points.npy"], "exists");
 }

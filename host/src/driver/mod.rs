@@ -110,6 +110,12 @@ pub(crate) trait Driver: Any + Send + Sync {
         false
     }
 
+    /// For a simulator, `None` while it is at work, and else a number that each launch raises.
+    #[cfg(feature = "communicator")]
+    fn activity(&self) -> Option<u64> {
+        Some(0)
+    }
+
     fn free_bytes(&self) -> Result<u64>;
 
     /// The address of pinned and managed memory is also a host pointer.

@@ -128,7 +128,8 @@ impl Queue {
         }
     }
 
-    fn fail(&self, error: Error) {
+    /// Has the next wait for unfinished work report `error`.
+    pub(crate) fn fail(&self, error: Error) {
         self.failures.raise(error, self.finished.load(SeqCst));
     }
 

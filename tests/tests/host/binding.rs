@@ -7,49 +7,24 @@ pub(crate) mod sys;
 use crate::{assert_refused, is_child, run_child};
 use libloading::Library;
 use std::ffi::{CStr, c_char};
-use std::{fmt::Write, fs, path::PathBuf, process::Command};
+use std::path::PathBuf;
 use wavesmith::{Arch, Backend, Device};
+use wavesmith_tests::headers::{declarations, errors, signature};
 use wavesmith_tests::{kernels, tools};
 
 fn real_library(name: &str) -> Option<PathBuf> {
     tools::file(tools::cache().join("hip-6.3.3/lib").join(name))
 }
 
-/// The C spelling of a type in `sys`.
-fn in_c(rust: &str) -> String {
-    let rust = rust.replace("* ", "*");
-    match rust.split_once(' ') {
-        Some(("*mut", target)) => format!("{} *", in_c(target)),
-        Some(("*const", target)) => format!("{} const *", in_c(target)),
-        _ => match &*rust {
-            "c_uint" => "unsigned",
-            "usize" => "size_t",
-            "f32" => "float",
-            "u8" => "uint8_t",
-            "u16" => "uint16_t",
-            other => other.trim_start_matches("c_"),
-        }
-        .to_owned(),
-    }
-}
-
 /// Everything in `sys` as C assertions.
 fn claims() -> Vec<String> {
-    let signature = |name: &str, arguments: &str, result: &str| {
-        format!("__builtin_types_compatible_p(__typeof__(&{name}), {result} (*)({arguments}))")
-    };
     let mut claims = vec![
         signature("hipRuntimeGetVersion", "int *", "hipError_t"),
         signature("hipGetDeviceProperties", "hipDeviceProp_t *, int", "hipError_t"),
         format!("sizeof(hipDeviceProp_t) <= {}", size_of::<sys::PropertyBuffer>()),
         format!("_Alignof(hipDeviceProp_t) <= {}", align_of::<sys::PropertyBuffer>()),
     ];
-    for (name, arguments, result) in sys::SIGNATURES {
-        let arguments: Vec<_> = arguments.iter().map(|argument| in_c(argument)).collect();
-        let arguments = if arguments.is_empty() { "void".into() } else { arguments.join(", ") };
-        claims.push(signature(name, &arguments, &in_c(result)));
-    }
-    claims.extend(sys::CONSTANTS.iter().map(|(name, value)| format!("{name} == {value}")));
+    claims.extend(declarations(sys::SIGNATURES, sys::CONSTANTS));
     macro_rules! sizes {
         ($($name:ident)*) => {
             [$(format!("sizeof({}) == {}", stringify!($name), size_of::<sys::$name>())),*]
@@ -76,17 +51,7 @@ fn claims() -> Vec<String> {
 fn the_c_compiler_agrees_with_every_declaration() {
     let tools = tools::program("clang-22").zip(tools::file("/usr/include/hip/hip_runtime_api.h"));
     let Some((clang, header)) = tools else { return };
-    let errors = |claims: &[String]| {
-        let mut source = format!("#include <stddef.h>\n#include <stdint.h>\n#include {header:?}\n");
-        claims.iter().for_each(|claim| writeln!(source, "_Static_assert({claim}, \"\");").unwrap());
-        let file = tempfile::NamedTempFile::with_suffix(".c").unwrap();
-        fs::write(&file, source).unwrap();
-        let flags = ["-fsyntax-only", "-w", "-D__HIP_PLATFORM_AMD__"];
-        String::from_utf8(
-            Command::new(&clang).args(flags).arg(file.path()).output().unwrap().stderr,
-        )
-        .unwrap()
-    };
+    let errors = |claims: &[String]| errors(&clang, &header, &["-D__HIP_PLATFORM_AMD__"], claims);
     assert_eq!(errors(&claims()), "");
     let wrong: Vec<_> = claims().iter().map(|claim| claim.replace("size_t", "unsigned")).collect();
     assert!(errors(&wrong).contains("hipMalloc"), "a wrong signature is noticed");

@@ -53,7 +53,7 @@ impl Library {
 }
 
 /// Gives the thread its current device back, which other HIP code may rely on.
-pub(super) struct Current {
+pub(crate) struct Current {
     library: &'static Library,
     previous: Option<c_int>,
 }

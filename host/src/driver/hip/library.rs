@@ -55,6 +55,14 @@ impl HipRuntime {
     pub fn version(&self) -> [u32; 3] {
         self.0.version
     }
+
+    /// Whether a library that was loaded later depends on another copy of HIP than this.
+    #[cfg(feature = "communicator")]
+    pub(crate) fn is_foreign_to(&self, library: &libloading::Library) -> bool {
+        // SAFETY: the symbol is only compared.
+        let theirs = unsafe { library.get::<*const ()>(b"hipGetDevice") };
+        theirs.is_ok_and(|theirs| *theirs != self.0.library.functions.hipGetDevice as *const ())
+    }
 }
 
 impl fmt::Debug for HipRuntime {

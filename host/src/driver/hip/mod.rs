@@ -7,12 +7,13 @@ mod fill;
 mod library;
 mod program;
 mod properties;
-mod search;
+pub(crate) mod search;
 mod sys;
 
 use super::{Command, Driver, Handle, MemoryKind, Object, Program, Target};
 use crate::{Arch, CodeObject, Error, Properties, Result};
-use call::{Current, call};
+pub(crate) use call::Current;
+use call::call;
 pub use library::HipRuntime;
 use library::{Library, Runtime};
 use parking_lot::{Mutex, RwLock};
@@ -89,7 +90,7 @@ impl Hip {
     }
 
     #[inline]
-    fn enter(&self) -> Result<Current> {
+    pub(crate) fn enter(&self) -> Result<Current> {
         self.library.enter(self.properties.index as _)
     }
 

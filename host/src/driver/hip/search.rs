@@ -1,4 +1,4 @@
-//! Where the HIP library may be, best first.
+//! Where the HIP library may be, best first, and the means to look for others.
 
 use std::cmp::Reverse;
 use std::ffi::OsStr;
@@ -15,7 +15,7 @@ const SYSTEM_FOLDERS: [&str; 4] =
 const PYTHON_FOLDERS: [&str; 2] =
     ["lib*/python3*/*-packages/_rocm_sdk_core/lib", "lib*/python3*/*-packages/torch/lib"];
 
-fn variable(name: &str) -> Option<PathBuf> {
+pub(crate) fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
@@ -29,9 +29,9 @@ pub(super) fn candidates() -> Vec<PathBuf> {
         return vec![path];
     }
     // Pointers and streams can be shared only with code that uses the same copy of HIP.
-    let mut found = named_in("/proc/self/maps", b'\n');
+    let mut found = in_process(NAME);
     found.extend(newest_first(
-        variable("ROCM_PATH").iter().flat_map(|root| within(root, "lib*")).collect(),
+        variable("ROCM_PATH").iter().flat_map(|root| within(root, "lib*", NAME)).collect(),
     ));
     found.extend(newest_first(elsewhere(Path::new("/"))));
     let mut seen = std::collections::HashSet::new();
@@ -48,42 +48,61 @@ pub(super) fn candidates() -> Vec<PathBuf> {
 
 /// Every copy on a machine whose files start at `root`.
 fn elsewhere(root: &Path) -> Vec<PathBuf> {
-    let mut found = Vec::from_iter(list("LD_LIBRARY_PATH").iter().flat_map(|it| within(it, ".")));
-    found.extend(["opt/rocm*/lib*", "opt/rocm*/core*/lib"].iter().flat_map(|it| within(root, it)));
-    found.extend(named_in(root.join("etc/ld.so.cache"), 0));
-    found.extend(SYSTEM_FOLDERS.iter().flat_map(|folder| within(root, &folder[1..])));
+    let under = |base: &Path, folders: &str| within(base, folders, NAME);
+    let mut found = on_loader_path(NAME);
+    found.extend(["opt/rocm*/lib*", "opt/rocm*/core*/lib"].iter().flat_map(|it| under(root, it)));
+    found.extend(named_in(root.join("etc/ld.so.cache"), 0, NAME));
+    found.extend(SYSTEM_FOLDERS.iter().flat_map(|folder| under(root, &folder[1..])));
+    found.extend(variable("CONDA_PREFIX").iter().flat_map(|prefix| under(prefix, "lib")));
+    for python in pythons(root) {
+        found.extend(PYTHON_FOLDERS.iter().flat_map(|folder| under(&python, folder)));
+    }
+    found.extend(list("PYTHONPATH").iter().flat_map(|it| under(it, "_rocm_sdk_core/lib")));
+    found
+}
 
+/// The Python environments and installations in reach.
+pub(crate) fn pythons(root: &Path) -> Vec<PathBuf> {
     let mut pythons =
         Vec::from_iter(["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable));
     let on_path = list("PATH").into_iter().filter(|folder| folder.join("python3").exists());
     pythons.extend(on_path.filter_map(|folder| Some(folder.parent()?.to_owned())));
     pythons.extend(env::home_dir().map(|home| home.join(".local")));
     pythons.extend(["usr/local", "usr"].map(|folder| root.join(folder)));
-    found.extend(variable("CONDA_PREFIX").iter().flat_map(|prefix| within(prefix, "lib")));
-    found.extend(
-        pythons.iter().flat_map(|it| PYTHON_FOLDERS.iter().flat_map(|folder| within(it, folder))),
-    );
-    found.extend(list("PYTHONPATH").iter().flat_map(|it| within(it, "_rocm_sdk_core/lib")));
-    found
+    pythons
 }
 
-/// The libraries in the folders under `base` that match a pattern.
-fn within(base: &Path, folders: &str) -> Vec<PathBuf> {
+/// The copies of a library that this process has loaded.
+pub(crate) fn in_process(name: &str) -> Vec<PathBuf> {
+    named_in("/proc/self/maps", b'\n', name)
+}
+
+pub(crate) fn on_loader_path(name: &str) -> Vec<PathBuf> {
+    list("LD_LIBRARY_PATH").iter().flat_map(|folder| within(folder, ".", name)).collect()
+}
+
+/// The copies of a library in the folders under `base` that match a pattern.
+pub(crate) fn within(base: &Path, folders: &str, name: &str) -> Vec<PathBuf> {
     let base = glob::Pattern::escape(&base.join("").to_string_lossy());
     let folders = if folders == "." { String::new() } else { format!("{folders}/") };
-    let matches = glob::glob(&format!("{base}{folders}{NAME}.so*"));
+    let matches = glob::glob(&format!("{base}{folders}{name}.so*"));
     matches.into_iter().flatten().flatten().collect()
 }
 
-/// The libraries whose paths end the entries of a file.
-fn named_in(file: impl AsRef<Path>, separator: u8) -> Vec<PathBuf> {
+/// The copies of a library whose paths end the entries of a file.
+fn named_in(file: impl AsRef<Path>, separator: u8, name: &str) -> Vec<PathBuf> {
     let contents = fs::read(file).unwrap_or_default();
     let paths = contents.split(|&byte| byte == separator).filter_map(|entry| {
         let start = entry.iter().position(|&byte| byte == b'/')?;
         Some(Path::new(OsStr::from_bytes(&entry[start..])))
     });
-    let is_hip = |name: &OsStr| name.as_bytes().starts_with(NAME.as_bytes());
-    paths.filter(|path| path.file_name().is_some_and(is_hip)).map(Path::to_owned).collect()
+    // `librccl-net.so` is no `librccl`, but a wheel's `librccl-1a2b3c4d.so` is.
+    let is_hash = |text: &str| text.len() >= 8 && text.bytes().all(|it| it.is_ascii_hexdigit());
+    let is_it = |file: &OsStr| {
+        let stem = file.to_str().and_then(|file| file.strip_prefix(name)?.split('.').next());
+        stem.is_some_and(|rest| rest.is_empty() || rest.strip_prefix('-').is_some_and(is_hash))
+    };
+    paths.filter(|path| path.file_name().is_some_and(is_it)).map(Path::to_owned).collect()
 }
 
 /// The major and minor version in the name of the file that `path` leads to, as far as it has them.

@@ -1,7 +1,8 @@
-//! HIP's C interface, as far as we use it. The tests check this file against AMD's headers, through
-//! the tables at the end of each macro, so it depends on nothing else in the crate.
+//! HIP's C interface, as far as we use it. The tests check this file against AMD's headers, so it
+//! depends on nothing else in the crate but `declare`.
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
 
+use crate::declare::{constants, functions};
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 pub(crate) type hipError_t = c_int;
@@ -14,16 +15,6 @@ pub(crate) type hipFunction_t = *mut c_void;
 pub(crate) type hipGraph_t = *mut c_void;
 pub(crate) type hipGraphExec_t = *mut c_void;
 pub(crate) type hipGraphNode_t = *mut c_void;
-
-macro_rules! constants {
-    ($($name:ident: $type:ty = $value:literal;)*) => {
-        $(pub(crate) const $name: $type = $value;)*
-
-        #[cfg(test)]
-        #[allow(dead_code)]
-        pub(crate) const CONSTANTS: &[(&str, i64)] = &[$((stringify!($name), $name as i64)),*];
-    };
-}
 
 constants! {
     hipSuccess: hipError_t = 0;
@@ -90,31 +81,6 @@ pub(crate) const PROPERTY_LAYOUTS: [PropertyLayout; 2] = [
 pub(crate) type PropertyBuffer = [u64; 1024];
 pub(crate) type hipGetDeviceProperties = unsafe extern "C" fn(*mut c_void, c_int) -> hipError_t;
 pub(crate) type hipRuntimeGetVersion = unsafe extern "C" fn(*mut c_int) -> hipError_t;
-
-macro_rules! functions {
-    ($(fn $name:ident($($argument:ty),*) -> $result:ty;)*) => {
-        pub(crate) struct Functions {
-            $(pub(crate) $name: unsafe extern "C" fn($($argument),*) -> $result,)*
-        }
-
-        impl Functions {
-            /// # Safety
-            /// `library` is HIP, and stays loaded.
-            pub(crate) unsafe fn resolve(
-                library: &libloading::Library,
-            ) -> Result<Self, libloading::Error> {
-                // SAFETY: the signatures are those of HIP's headers.
-                unsafe { Ok(Self { $($name: *library.get(stringify!($name).as_bytes())?,)* }) }
-            }
-        }
-
-        /// Each function's name, argument types and result type.
-        #[cfg(test)]
-        #[allow(dead_code)]
-        pub(crate) const SIGNATURES: &[(&str, &[&str], &str)] =
-            &[$((stringify!($name), &[$(stringify!($argument)),*], stringify!($result))),*];
-    };
-}
 
 functions! {
     fn hipInit(c_uint) -> hipError_t;

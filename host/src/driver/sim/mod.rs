@@ -117,6 +117,11 @@ impl Driver for Simulator {
         true
     }
 
+    #[cfg(feature = "communicator")]
+    fn activity(&self) -> Option<u64> {
+        (!self.gpu.is_locked()).then(|| self.simulation.launches())
+    }
+
     fn free_bytes(&self) -> Result<u64> {
         Ok(self.gpu.lock().free_bytes())
     }

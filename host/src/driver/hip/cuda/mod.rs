@@ -20,14 +20,19 @@ const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
 const UNSUPPORTED_PTX_VERSION: hipError_t = 222;
 const MISALIGNED_ADDRESS: hipError_t = 716;
 
-pub(crate) fn open(index: usize) -> Result<Arc<dyn Driver>> {
+pub(crate) fn count() -> Result<usize> {
     let (cuda, mut count) = (Cuda::get()?, 0);
     // SAFETY: the pointer is to a local.
     unsafe {
         call!(cuda.library, hipInit(0))?;
         call!(cuda.library, hipGetDeviceCount(&mut count))?;
     }
-    if index >= count as usize {
+    Ok(count as usize)
+}
+
+pub(crate) fn open(index: usize) -> Result<Arc<dyn Driver>> {
+    let (cuda, count) = (Cuda::get()?, count()?);
+    if index >= count {
         return Err(Error::NoDevice(format!(
             "there is no CUDA device {index}; this machine has {count}, numbered from 0"
         )));

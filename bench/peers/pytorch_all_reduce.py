@@ -1,0 +1,35 @@
+"""One rank of PyTorch for `bench all-reduce`, which explains the arguments and the output."""
+
+import sys
+import time
+
+import torch
+import torch.distributed as distributed
+
+
+def sample(values: torch.Tensor, calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        distributed.all_reduce(values)
+    torch.cuda.synchronize()
+    seconds = (time.perf_counter() - start) / calls
+    if values[-1].item() != 2.0**calls:
+        sys.exit("the sum is wrong")
+    values.fill_(1.0)
+    torch.cuda.synchronize()
+    return seconds
+
+
+def main(cases: str, rank: int, folder: str) -> None:
+    torch.cuda.set_device(rank % torch.cuda.device_count())
+    distributed.init_process_group("nccl", f"file://{folder}/store", rank=rank, world_size=2)
+    for case in cases.split():
+        size, calls, samples = map(int, case.split(","))
+        values = torch.ones(size // 4, device="cuda")
+        sample(values, calls)
+        print(*[sample(values, calls) for _ in range(samples)])
+    distributed.destroy_process_group()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]), sys.argv[3])
