@@ -7,12 +7,13 @@ import torch
 import torch.distributed as distributed
 
 
-def sample(values: torch.Tensor, calls: int) -> float:
+def sample(values: torch.Tensor, calls: int) -> tuple[float, float]:
     start = time.perf_counter()
     for _ in range(calls):
         distributed.all_reduce(values)
+    queued = time.perf_counter()
     torch.cuda.synchronize()
-    seconds = (time.perf_counter() - start) / calls
+    seconds = (time.perf_counter() - start) / calls, (queued - start) / calls
     if values[-1].item() != 2.0**calls:
         sys.exit("the sum is wrong")
     values.fill_(1.0)
@@ -27,7 +28,8 @@ def main(cases: str, rank: int, folder: str) -> None:
         size, calls, samples = map(int, case.split(","))
         values = torch.ones(size // 4, device="cuda")
         sample(values, calls)
-        print(*[sample(values, calls) for _ in range(samples)])
+        for line in zip(*[sample(values, calls) for _ in range(samples)], strict=True):
+            print(*line)
     distributed.destroy_process_group()
 
 

@@ -2,7 +2,8 @@
 //!
 //! Each side is two processes with the same variables and the same library. A rank takes its
 //! number and a folder to meet in, and PyTorch's the cases before them.
-//! Rank 0 prints a line for each case: the seconds of a call in each sample.
+//! It prints two lines for each case, of the seconds for a call in each sample: until it has run,
+//! and until it has been queued.
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
@@ -44,24 +45,28 @@ fn be_rank(rank: usize, folder: PathBuf) -> Result<()> {
     for Case { bytes, calls, samples } in CASES {
         let mut values = gpu.zeros::<f32>(bytes / 4)?;
         values.fill(1.0)?;
-        let mut sample = || -> Result<String> {
+        let mut sample = || -> Result<[f64; 2]> {
             let start = Instant::now();
             (0..calls).try_for_each(|_| ranks.all_reduce_in_place(&mut values, Reduction::Sum))?;
+            let queued = start.elapsed();
             ranks.stream().synchronize()?;
-            let seconds = start.elapsed().as_secs_f64() / f64::from(calls);
+            let seconds = [start.elapsed(), queued].map(|it| it.as_secs_f64() / f64::from(calls));
             let sums = values.slice(values.len() - 1..)?.download()?;
             ensure!(sums == [2_f32.powi(calls as i32)], "the sum is wrong: {sums:?}");
             values.fill(1.0)?;
             ranks.stream().synchronize()?;
-            Ok(seconds.to_string())
+            Ok(seconds)
         };
         sample()?;
-        println!("{}", (0..samples).map(|_| sample()).collect::<Result<Vec<_>>>()?.join(" "));
+        let all = (0..samples).map(|_| sample()).collect::<Result<Vec<_>>>()?;
+        for line in 0..2 {
+            println!("{}", Vec::from_iter(all.iter().map(|it| it[line].to_string())).join(" "));
+        }
     }
     Ok(())
 }
 
-/// Runs two ranks, and adds rank 0's samples to those of each case.
+/// Runs two ranks, and adds rank 0's samples to those of each line.
 fn measure(program: impl Fn() -> Command, samples: &mut [Vec<f64>]) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let start = |rank: usize| {
@@ -105,20 +110,25 @@ fn compare(rounds: u32) -> Result<bool> {
         python.env("LD_PRELOAD", rccl.library()).arg(cases.join(" "));
         python
     };
-    let (mut ours, mut theirs) = (CASES.map(|_| Vec::new()), CASES.map(|_| Vec::new()));
+    let (mut ours, mut theirs) =
+        (vec![Vec::new(); 2 * CASES.len()], vec![Vec::new(); 2 * CASES.len()]);
     for _ in 0..rounds {
         measure(|| Command::new(&program), &mut ours)?;
         measure(pytorch, &mut theirs)?;
     }
-    println!("{:>10}{:>36}{:>36}{:>8}", "bytes", "Wavesmith, µs (quartiles)", "PyTorch", "ratio");
+    println!(
+        "{:>18}{:>36}{:>36}{:>8}",
+        "bytes, until", "Wavesmith, µs (quartiles)", "PyTorch", "ratio"
+    );
     let mut is_met = true;
-    for ((case, ours), theirs) in CASES.iter().zip(&mut ours).zip(&mut theirs) {
+    let lines = CASES.iter().flat_map(|case| ["run", "queued"].map(|until| (case.bytes, until)));
+    for (((bytes, until), ours), theirs) in lines.zip(&mut ours).zip(&mut theirs) {
         let times = [quartiles(ours), quartiles(theirs)];
         let ratio = times[0][1] / times[1][1];
         let [ours, theirs] =
-            times.map(|[low, mid, high]| format!("{mid:.0} ({low:.0} to {high:.0})"));
-        println!("{:>10}{ours:>36}{theirs:>36}{ratio:>8.3}", case.bytes);
-        is_met &= ratio <= TARGET;
+            times.map(|[low, mid, high]| format!("{mid:.1} ({low:.1} to {high:.1})"));
+        println!("{bytes:>10}{until:>8}{ours:>36}{theirs:>36}{ratio:>8.3}");
+        is_met &= until == "queued" || ratio <= TARGET;
     }
     Ok(is_met)
 }

@@ -42,7 +42,7 @@ pub struct Options {
     no_overlap: bool,
 }
 
-/// Three hot balls in a cold block, at a place whose coordinates go from 0 to 1.
+/// Three hot balls in a cold block, stretched with it, at a place whose coordinates go from 0 to 1.
 fn at_first([z, y, x]: [f32; 3]) -> f32 {
     let balls = [(0.25, 0.3, 0.16, 1.0), (0.5, 0.68, 0.2, 0.7), (0.8, 0.35, 0.12, 0.9)];
     let holds = |&(middle_z, middle_x, radius, _): &(f32, f32, f32, f32)| {

@@ -6,9 +6,12 @@ use super::rccl::{Comm, Rccl};
 use super::watchdog::Watchdog;
 use super::world::{Phase, Queued, Seat, State};
 use crate::Result;
-use crate::driver::{Command, Handle, Owned};
+use crate::driver::{Command, Handle, Owned, Target};
 use crate::order::Queue;
 use std::{sync::Arc, time::Instant};
+
+/// After an abort each kernel in the queue takes some 30 ms to notice, which adds to the timeout.
+const MOST_UNFINISHED: usize = 64;
 
 pub(super) struct Link {
     /// It is live while the world has not failed. After that only a holder of the seat's turn who
@@ -57,6 +60,7 @@ pub(super) unsafe fn exchange(
     note: impl FnOnce(),
 ) -> Result<()> {
     let (first, world) = (&parts[0], &parts[0].seat.world);
+    parts.iter().try_for_each(Part::wait_for_room)?;
     let mut state = world.lock();
     world.enter(&mut state, calls, |_| Ok(()))?;
     let spare_events = Vec::from_iter(parts.iter().map(|part| part.begin(&mut state)));
@@ -87,6 +91,15 @@ pub(super) unsafe fn exchange(
 }
 
 impl Part<'_> {
+    fn wait_for_room(&self) -> Result<()> {
+        let mut state = self.seat.world.lock();
+        let old = self.seat.member(&mut state).queued.iter().nth_back(MOST_UNFINISHED - 1);
+        let Some(end) = old.map(|queued| queued.end.0) else { return Ok(()) };
+        drop(state);
+        // SAFETY: the rank's events last as long as the world, and are of its device.
+        unsafe { self.queue.driver().synchronize(Target::Event(end)) }
+    }
+
     /// Starts the clock unless it is running, and gives an event if there is one to spare.
     fn begin(&self, state: &mut State) -> Option<(Handle, Owned)> {
         let member = self.seat.member(state);

@@ -209,6 +209,16 @@ fn run_reports_a_kernel_that_nothing_waited_for() {
 }
 
 #[test]
+fn a_buffer_or_a_stream_of_another_device_is_refused() -> Result<()> {
+    let devices = simulators(2);
+    let (ranks, theirs) = (Communicator::of_devices(&devices)?.remove(0), devices[1].upload(&[1])?);
+    assert_refused(ranks.send(&theirs, 1), &["the buffer is on another device"]);
+    let astray = ranks.on(&devices[1].default_stream());
+    assert_refused(astray.send(&theirs, 1), &["the stream on another device"]);
+    Ok(())
+}
+
+#[test]
 fn a_wrong_start_is_explained() -> Result<()> {
     let devices = simulators(2);
     let (gpu, id) = (&devices[0], CommunicatorId::new(&devices[0])?);
@@ -237,9 +247,9 @@ fn a_wrong_start_is_explained() -> Result<()> {
             assert_refused(Communicator::join(&devices[1], rank, size, id), &[cause]);
         });
     }
-    let _running = Communicator::join(gpu, 0, 1, id)?;
+    let running = Communicator::join(gpu, 0, 1, id)?;
     assert_refused(Communicator::join(&devices[1], 0, 1, id), &["each communicator a new id"]);
-    _running.broadcast(&mut gpu.zeros::<u8>(1)?, 0)
+    running.broadcast(&mut gpu.zeros::<u8>(1)?, 0)
 }
 
 #[test]

@@ -181,6 +181,16 @@ fn a_kernel_that_never_ends_fails_the_wait_for_its_buffer() {
 }
 
 #[test]
+fn no_more_than_64_calls_pile_up_behind_one_that_never_ends() {
+    with_fault("kernel", |gpus| {
+        let (ranks, x) = (join(gpus, Duration::from_secs(3))?, gpus[1].zeros::<u8>(1)?);
+        assert!((0..1000).take_while(|_| ranks.send(&x, 0).is_ok()).count() <= 64);
+        assert_refused(gpus[1].synchronize(), &["gave up on `send`"]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_drop_with_a_kernel_that_never_ends_returns() {
     with_fault("kernel", |gpus| {
         let (ranks, mut x) = (join(gpus, Duration::MAX)?, gpus[1].zeros::<u8>(1)?);

@@ -82,6 +82,18 @@ fn all_reduce_of_any_length_in_place_or_not() {
 }
 
 #[test]
+fn hundreds_of_calls_need_no_wait_between_them() {
+    on_ranks(|ranks| {
+        let mut values = ranks.device().upload(&marked(ranks.rank(), 200))?;
+        for at in 0..200 {
+            ranks.all_reduce_in_place(&mut values.slice_mut(at..=at)?, Reduction::Sum)?;
+        }
+        assert_eq!(values.download()?, sum_of_marks(ranks.size(), 200));
+        Ok(())
+    });
+}
+
+#[test]
 fn reduce_writes_only_on_the_root() {
     on_ranks(|ranks| {
         let gpu = ranks.device();

@@ -90,7 +90,6 @@ fn a_refused_argument_leaves_the_communicator_usable() {
     on_ranks(|ranks| {
         let (gpu, size, sum) = (ranks.device(), ranks.size(), Reduction::Sum);
         let (mut one, mut many) = (gpu.upload(&[1_u32])?, gpu.zeros::<u32>(size + 1)?);
-        let elsewhere = crate::simulators(1).remove(0);
         let no_rank = format!("there is no rank {size}");
         assert_refused(ranks.all_reduce(&one, &mut many, sum), &["`all_reduce`", "slice"]);
         assert_refused(ranks.reduce(&one, &mut many, sum, ranks.rank()), &["`reduce`", "slice"]);
@@ -99,9 +98,6 @@ fn a_refused_argument_leaves_the_communicator_usable() {
         assert_refused(ranks.send(&one, size), &[&no_rank]);
         assert_refused(ranks.receive(&mut one, usize::MAX), &["there is no rank"]);
         assert_refused(ranks.broadcast(&mut one, size), &[&no_rank]);
-        assert_refused(ranks.send(&elsewhere.upload(&[1])?, 0), &["on another device"]);
-        let astray = ranks.on(&elsewhere.default_stream());
-        assert_refused(astray.send(&elsewhere.upload(&[1])?, 0), &["the stream on another device"]);
         let beside = ranks.on(&gpu.create_stream()?);
         assert_refused(Group::new().send(ranks, &one, 0)?.send(&beside, &one, 0), &["two streams"]);
         let captured = ranks.stream().capture(|| ranks.broadcast(&mut one, 0));

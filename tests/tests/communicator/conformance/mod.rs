@@ -98,9 +98,12 @@ fn launch_on_hardware(fewest: usize, test: impl Fn(&Launch) -> Result<()>) {
         child.envs(ranks::variables(rank).unwrap()).spawn().unwrap()
     });
     let start = Instant::now();
-    while start.elapsed() < PATIENCE
-        && children.iter_mut().any(|it| it.try_wait().unwrap().is_none())
-    {
+    while start.elapsed() < PATIENCE {
+        let ends = children.each_mut().map(|child| child.try_wait().unwrap());
+        let has_failed = ends.iter().flatten().any(|end| end.code().is_some_and(|code| code != 0));
+        if has_failed || ends.iter().all(Option::is_some) {
+            break;
+        }
         thread::sleep(Duration::from_millis(20));
     }
     let ends = children.map(|mut child| {
