@@ -8,7 +8,7 @@
 use crate::driver::{Driver, MemoryKind, Object};
 use crate::error::Result;
 use crate::order::{OpenQueue, Queue};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use smallvec::SmallVec;
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -68,6 +68,10 @@ impl Shelves {
 pub(crate) struct Cache {
     driver: Arc<dyn Driver>,
     shelves: Mutex<Shelves>,
+    /// A replay uses buffers without borrowing them. So it is queued under the write lock, and other
+    /// work on any buffer that a graph holds under the read lock. Each GPU has its own, because a
+    /// holder may be waiting for a rank on another.
+    pub(crate) replays: RwLock<()>,
 }
 
 /// The size of the block for a request: one of eight in each power of two, so that arrays whose
@@ -80,7 +84,7 @@ fn rounded(bytes: u64) -> u64 {
 
 impl Cache {
     pub(crate) fn new(driver: Arc<dyn Driver>) -> Self {
-        Self { driver, shelves: Mutex::default() }
+        Self { driver, shelves: Mutex::default(), replays: RwLock::default() }
     }
 
     pub(crate) fn driver(&self) -> &Arc<dyn Driver> {

@@ -7,14 +7,11 @@ use crate::capturing::set_capturing;
 use crate::driver::Command;
 use crate::resource::{Access, Span};
 use crate::{Error, Result, Stream};
-use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+use parking_lot::RwLockReadGuard;
+use smallvec::SmallVec;
 use std::collections::HashSet;
 use std::sync::atomic::Ordering::SeqCst;
-use std::{cell::RefCell, mem, sync::Arc, thread, time::Duration};
-
-/// A replay uses buffers without borrowing them. So it is queued under the write lock, and other
-/// work on any buffer that a graph holds under the read lock.
-static REPLAYS: RwLock<()> = RwLock::new(());
+use std::{cell::RefCell, mem, sync::Arc};
 
 thread_local! {
     // Without a destructor, so that it can still be asked while a thread's other locals are dropped.
@@ -102,41 +99,16 @@ pub(crate) fn add<'a>(
     })
 }
 
-/// Keeps graphs from being replayed, if any of them holds one of these resources.
+/// Keeps graphs from being replayed on each GPU where one holds any of these resources.
 pub(crate) fn exclude_replays<'a>(
-    mut accesses: impl Iterator<Item = Access<'a>>,
-) -> Option<RwLockReadGuard<'static, ()>> {
-    accesses.any(|access| access.resource.graphs.load(SeqCst) > 0).then(|| REPLAYS.read_recursive())
-}
-
-/// Keeps all other work on a graph's resources from being queued.
-pub(crate) fn begin_replay(held: &[Held]) -> RwLockWriteGuard<'static, ()> {
-    loop {
-        let alone = REPLAYS.write();
-        if held.iter().all(|it| it.span.resource.reservations.load(SeqCst) == 0) {
-            return alone;
+    accesses: impl Iterator<Item = Access<'a>>,
+) -> SmallVec<[RwLockReadGuard<'a, ()>; 2]> {
+    let mut guards = SmallVec::new();
+    for access in accesses.filter(|access| access.resource.graphs.load(SeqCst) > 0) {
+        let lock = &access.resource.home.device().cache().replays;
+        if !guards.iter().any(|held| std::ptr::eq(RwLockReadGuard::rwlock(held), lock)) {
+            guards.push(lock.read_recursive());
         }
-        drop(alone);
-        thread::sleep(Duration::from_micros(100));
     }
-}
-
-/// [`exclude_replays`] for a call that waits for other threads, whose own graphs must go on.
-#[cfg(feature = "communicator")]
-pub(crate) struct Reservation<'a>(Access<'a>);
-
-#[cfg(feature = "communicator")]
-impl<'a> Reservation<'a> {
-    pub(crate) fn new(access: Access<'a>) -> Self {
-        let _no_replay = exclude_replays(std::iter::once(access));
-        access.resource.reservations.fetch_add(1, SeqCst);
-        Self(access)
-    }
-}
-
-#[cfg(feature = "communicator")]
-impl Drop for Reservation<'_> {
-    fn drop(&mut self) {
-        self.0.resource.reservations.fetch_sub(1, SeqCst);
-    }
+    guards
 }

@@ -86,13 +86,15 @@ impl Device {
     #[doc(alias = "hipDeviceSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
         refuse_capture("wait for the device")?;
-        // SAFETY: it names no handle.
-        unsafe { self.driver().synchronize(Target::Device)? };
-        self.cache().shed();
         let others: Vec<_> = self.0.others.lock().iter().filter_map(Weak::upgrade).collect();
         // Every stream is asked, so that a failure passed on between them is reported once.
         let queues = others.iter().chain([&self.0.default]);
-        queues.map(|queue| queue.synchronize()).fold(Ok(()), Result::and)
+        let reported = queues.map(|queue| queue.synchronize()).fold(Ok(()), Result::and);
+        // Only now, since it holds up every thread's captures, and a stream may be waiting for a
+        // rank on such a thread.
+        // SAFETY: it names no handle.
+        let waited = unsafe { self.driver().synchronize(Target::Device) };
+        reported.and(waited.map(|()| self.cache().shed()))
     }
 }
 

@@ -75,7 +75,7 @@ impl Graph {
         refuse_capture("replay another")?;
         let native = self.native.as_ref().map(|(graph, _)| [Command::Replay(*graph)]);
         let commands = native.as_ref().map_or(&self.commands[..], |replay| replay);
-        let _alone = capture::begin_replay(&self.held);
+        let _alone = self.stream.device().cache().replays.write();
         // SAFETY: these are the accesses that were captured, and the lock stands in for borrows.
         let result = unsafe { self.stream.run(commands, self.held.iter().map(Held::access)) };
         self.replayed.store(self.stream.queue().tick(), SeqCst);

@@ -25,8 +25,6 @@ pub(crate) struct Resource {
     pub(crate) home: Stream,
     /// How many times graphs hold it.
     pub(crate) graphs: AtomicUsize,
-    /// How many calls keep those graphs from being replayed, without holding the lock on replays.
-    pub(crate) reservations: AtomicUsize,
     uses: Uses,
     backing: Backing,
 }
@@ -35,8 +33,7 @@ impl Resource {
     /// # Safety
     /// `backing` comes from the driver of `home`, and nothing else releases it.
     pub(crate) unsafe fn new(home: Stream, backing: Backing) -> Arc<Self> {
-        let (graphs, reservations, uses) = Default::default();
-        Arc::new(Self { home, graphs, reservations, uses, backing })
+        Arc::new(Self { home, graphs: AtomicUsize::new(0), uses: Uses::default(), backing })
     }
 
     /// All of it, as a launch reads its module.

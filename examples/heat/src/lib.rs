@@ -97,7 +97,7 @@ pub fn run(ranks: &Communicator, options: &Options) -> Result<()> {
     let slice = sum_on_first(ranks, &slice)?;
     if ranks.rank() == 0 {
         eprintln!("{each_step:.1?} a step on {} × {}", ranks.size(), ranks.device());
-        writeln!(stdout(), "heat {:.3}, checksum {:016x}", heat[0], checksum[0])?;
+        writeln!(stdout(), "heat {:.5e}, checksum {:016x}", heat[0], checksum[0])?;
         picture::write(path, &slice, side)
             .with_context(|| format!("cannot write {}", path.display()))?;
     }

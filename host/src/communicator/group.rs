@@ -4,7 +4,7 @@ use super::call::{Call, Operation};
 use super::link::{self, Part};
 use super::reduction::Arithmetic;
 use super::{Communicator, Reducible, Reduction, meet};
-use crate::capture::Reservation;
+use crate::capture::exclude_replays;
 use crate::capturing::refuse_capture;
 use crate::resource::Access;
 use crate::transfer::Operand;
@@ -230,7 +230,7 @@ impl<'a> Group<'a> {
         let Some(first) = members.clone().next().map(|it| it.ranks) else { return Ok(()) };
         let _turns = Vec::from_iter(members.clone().map(|it| it.ranks.rank.seat.turn.lock()));
         let accesses = members.clone().flat_map(|it| it.accesses.iter().copied());
-        let _no_replays = Vec::from_iter(accesses.map(Reservation::new));
+        let _no_replays = exclude_replays(accesses);
         members.clone().try_for_each(|it| it.ranks.stream.order(it.accesses.iter().copied()))?;
         let note =
             || members.clone().for_each(|it| it.ranks.stream.note(it.accesses.iter().copied()));
