@@ -114,7 +114,12 @@ fn each_call_reaches_the_library_with_its_arguments_on_its_device() {
 fn a_call_is_ordered_with_other_streams() {
     with_fault("", |gpus| {
         let ranks = join(gpus, Duration::MAX)?.on(&gpus[1].create_stream()?);
-        let (mut from, mut to) = (gpus[1].zeros::<u32>(4)?, gpus[1].zeros(4)?);
+        let (mut from, mut to) = (gpus[1].upload(&[0_u32; 4])?, gpus[1].upload(&[0; 4])?);
+        from.fill(5)?;
+        ranks.all_reduce(&from, &mut to, Reduction::Sum)?;
+        let mut seen = [0; 4];
+        ranks.stream().copy_to_host(&to, &mut seen)?;
+        assert_eq!(seen, [5; 4]);
         from.fill(7)?;
         ranks.all_reduce(&from, &mut to, Reduction::Sum)?;
         from.fill(9)?;
