@@ -4,7 +4,7 @@ import sys
 import time
 
 import torch
-import torch.distributed as distributed
+from torch import distributed
 
 
 def sample(values: torch.Tensor, calls: int) -> tuple[float, float]:
