@@ -8,7 +8,7 @@ use super::rccl::{self, Comm};
 use super::world::{Member, Phase, Seat, TIMEOUT_REMEDY};
 use crate::{Error, Result};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
@@ -16,7 +16,7 @@ use std::{io, thread};
 const CLOSING_TIME: Duration = Duration::from_secs(10);
 
 pub(super) struct Watchdog {
-    comms: Sender<Comm>,
+    comms: SyncSender<Comm>,
     /// Nothing is sent on it: it closes when the threads have ended.
     ended: parking_lot::Mutex<Receiver<()>>,
 }
@@ -28,16 +28,19 @@ pub(super) fn no_thread(cause: io::Error) -> Error {
 impl Watchdog {
     /// Starts the threads, which end when the rank has left or the world has failed.
     pub(super) fn start(seat: &Arc<Seat>) -> Result<Self> {
-        let ((comms, adopted), (running, ended)) = (mpsc::channel(), mpsc::channel());
+        let ((comms, adopted), (running, ended)) = (mpsc::sync_channel(0), mpsc::channel());
         let named = |job| thread::Builder::new().name(format!("wavesmith {job}"));
         let (seat, observed) = (seat.clone(), seat.clone());
         let observer = named("ends").spawn(move || observe(&observed)).map_err(no_thread)?;
         let watch = move || {
+            // Or RCCL would start up the first GPU for this thread. It is a call to the driver, so
+            // `adopt` waits for it: nothing of this rank can be stuck yet.
+            let current = rccl::enter(&seat.device);
             if let Ok(comm) = adopted.recv() {
                 guard(&seat, comm);
             }
             let _ = observer.join();
-            drop((seat, running));
+            drop((current, seat, running));
         };
         named("clock").spawn(watch).map_err(no_thread)?;
         Ok(Self { comms, ended: ended.into() })
@@ -94,8 +97,6 @@ fn occupation(member: &Member) -> Option<String> {
 
 fn guard(seat: &Seat, comm: Comm) {
     let (world, rank) = (&seat.world, seat.number);
-    // Or RCCL would start up the first GPU for this thread.
-    let _current = rccl::enter(&seat.device);
     let mut state = world.lock();
     while state.check().is_ok() && !is_over(seat.member(&mut state)) {
         let member = seat.member(&mut state);
