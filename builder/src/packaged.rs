@@ -16,21 +16,26 @@ fn name_in(folder: &Path) -> Option<String> {
     Some(name.trim_matches('"').to_owned())
 }
 
+/// Where the crates have been unpacked. One that the verified crate depends on is built from another
+/// copy, among cargo's own.
+fn unpacked(own: &Path, out_dir: &Path) -> Option<PathBuf> {
+    let beside = own.parent().filter(|it| it.ends_with("package")).map(Path::to_owned);
+    let mut in_target = out_dir.ancestors().map(|folder| folder.join("package"));
+    beside.or_else(|| in_target.find(|all| own.file_name().is_some_and(|it| all.join(it).is_dir())))
+}
+
 /// If `manifest` is such a crate's, writes a workspace in which it resolves, and gives its manifest.
 pub(crate) fn workspace(manifest: &Path, out_dir: &Path) -> Result<Option<PathBuf>> {
     let own = manifest.parent().unwrap_or(manifest);
-    let (Some(all), Some(name)) = (own.parent().filter(|it| it.ends_with("package")), name_in(own))
-    else {
-        return Ok(None);
-    };
+    let (Some(all), Some(name)) = (unpacked(own, out_dir), name_in(own)) else { return Ok(None) };
     let active = env::var("CARGO_CFG_FEATURE").unwrap_or_default();
     let (features, path) = (json!(Vec::from_iter(active.split_terminator(','))), json!(own));
     let mut text = format!(
         "[package]\nname = \"wavesmith-packaged\"\nedition = \"2024\"\n[workspace]\n\
          [dependencies]\n{name} = {{ path = {path}, features = {features} }}\n[patch.crates-io]\n"
     );
-    for (index, entry) in fs::read_dir(all).at(all)?.flatten().enumerate() {
-        if let Some(name) = name_in(&entry.path()) {
+    for (index, entry) in fs::read_dir(&all).at(&all)?.flatten().enumerate() {
+        if let Some(name) = name_in(&entry.path()).filter(|other| *other != name) {
             text += &format!(
                 "n{index} = {{ package = {}, path = {} }}\n",
                 json!(name),
