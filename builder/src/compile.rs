@@ -1,21 +1,18 @@
 //! From a kernel crate to unoptimised bitcode, through cargo.
 
 use crate::error::{At, Error, Result};
-use crate::package::{KernelCrate, folder_of};
-use crate::sysroot::{Sysroot, codegen_flags, remap, target};
+use crate::package::KernelCrate;
+use crate::sysroot::{Sysroot, codegen_flags, target};
 use crate::workspace::PROFILE;
-use crate::{files, process, seal};
+use crate::{process, seal};
 use cargo_metadata::Message;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
-use wavesmith_object::{Arch, Frame};
+use wavesmith_object::Arch;
 use wavesmith_toolchain::Toolchain;
-
-/// Wavesmith's own crates, whose lines a report skips to reach the user's.
-const LIBRARY_CRATES: [&str; 2] = ["wavesmith-device", "wavesmith-algorithms"];
 
 /// A cargo configuration can change any package's profile, but rustc obeys the last flag.
 const OVER_ANY_PROFILE: [&str; 3] =
@@ -79,8 +76,8 @@ pub(crate) struct Inputs {
 impl KernelCrate {
     /// `root` must be locked: every architecture's last rlib has the same path in it.
     pub(crate) fn compile(&self, arch: Arch, root: &Path) -> Result<Compiled> {
-        let mut flags = device_rustc_flags(arch)?;
-        flags.push(self.write_remaps(root)?);
+        let (mut flags, remaps) = (device_rustc_flags(arch)?, self.write_remaps(root)?);
+        flags.push(remaps.for_every_crate);
         flags.extend(OVER_ANY_PROFILE.map(OsString::from));
         let mut cargo = cargo_with(arch, &flags)?;
         let (target_dir, workspace) = (root.join("cargo"), self.write_workspace(root)?);
@@ -91,6 +88,7 @@ impl KernelCrate {
         cargo.arg("--manifest-path").arg(workspace.join("Cargo.toml"));
         cargo.arg("--package").arg(format!("{}@{}", self.package.name, self.package.version));
         cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
+        cargo.arg("--").args(remaps.for_the_kernel_crate);
         seal::discard_if_damaged(&target_dir)?;
         seal::open(&target_dir)?;
         let output = cargo.output().map_err(|cause| process::failure(&cargo, cause))?;
@@ -129,32 +127,6 @@ impl KernelCrate {
             files: manifests.chain(shared).filter(|file| file.exists()).collect(),
             ..Inputs::default()
         }
-    }
-
-    /// Source paths become relative to the user's workspace, as in a host build, and libraries'
-    /// are marked as such. The flags go in a file because cargo, on seeing them, would let the
-    /// architectures overwrite each other's dependencies.
-    fn write_remaps(&self, root: &Path) -> Result<OsString> {
-        let mut remaps = BTreeSet::from([remap(self.graph.workspace_root.as_std_path(), "")]);
-        for package in &self.graph.packages {
-            let folder = folder_of(package);
-            if LIBRARY_CRATES.contains(&package.name.as_str()) {
-                remaps
-                    .insert(remap(folder, &format!("{}/{}", Frame::LIBRARY_PREFIX, package.name)));
-            } else if package.source.as_ref().is_some_and(|source| !source.repr.starts_with("git+"))
-            {
-                remaps.insert(remap(folder.parent().unwrap_or(folder), Frame::LIBRARY_PREFIX));
-            }
-        }
-        // The last flag that matches wins, so the longest prefix goes last.
-        let mut remaps = Vec::from_iter(remaps);
-        remaps.sort_by_key(|flag| flag.as_encoded_bytes().iter().rposition(|&byte| byte == b'='));
-        let text = remaps.join(OsStr::new("\n"));
-        let path = root.join(format!("paths-{}.args", files::digest(&text)));
-        files::write(&path, text.as_encoded_bytes())?;
-        let mut flag = OsString::from("@");
-        flag.push(path);
-        Ok(flag)
     }
 }
 

@@ -28,6 +28,7 @@ mod package;
 mod packaged;
 mod process;
 mod progress;
+mod remaps;
 mod report;
 mod rerun;
 mod rust_src;

@@ -1,5 +1,6 @@
 //! What a build is made from, and when it is made again.
 
+use std::path::Path;
 use std::{fs, thread};
 use wavesmith_builder::Builder;
 use wavesmith_object::{Arch, CodeObject};
@@ -65,4 +66,36 @@ fn features_and_patched_dependencies_are_used() {
     assert_eq!(stored(&kernels.build(Arch::GFX942).unwrap()), 7);
     let twice = Builder::for_crate(kernels.path()).features(["twice"]).archs([Arch::GFX942]);
     assert_eq!(stored(&twice.build().unwrap()[0].object), 14);
+}
+
+/// Writes a crate `placed`, whose `FILE` is the path that rustc records for it.
+fn write_placed(folder: &Path) {
+    fs::create_dir_all(folder.join("src")).unwrap();
+    fs::write(folder.join("Cargo.toml"), "[package]\nname = \"placed\"\nedition = \"2024\"")
+        .unwrap();
+    fs::write(folder.join("src/lib.rs"), "#![no_std] pub const FILE: &str = file!();").unwrap();
+}
+
+#[test]
+fn workspaces_with_one_target_folder_share_their_dependencies() {
+    let folder = tempfile::tempdir().unwrap();
+    let (placed, target) = (folder.path().join("placed"), folder.path().join("target"));
+    write_placed(&placed);
+    for _ in 0..2 {
+        let tables = format!("[dependencies]\nplaced.path = {placed:?}");
+        let kernels = Scratch::with_manifest(&storing("file!().len() as u32"), &tables);
+        let built = kernels.builder(Arch::GFX942).target_dir(&target).build().unwrap();
+        assert_eq!(stored(&built[0].object) as usize, "src/lib.rs".len());
+    }
+    let compiled = fs::read_dir(target.join("wavesmith/cargo/amdgcn-amd-amdhsa/device/deps"));
+    let names = compiled.unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+    assert_eq!(names.filter(|it| it.starts_with("libplaced") && it.ends_with(".rlib")).count(), 1);
+}
+
+#[test]
+fn a_dependency_in_the_workspace_has_relative_paths() {
+    let source = storing("placed::FILE.len() as u32");
+    let kernels = Scratch::with_manifest(&source, "[dependencies]\nplaced.path = \"placed\"");
+    write_placed(&kernels.path().join("placed"));
+    assert_eq!(stored(&kernels.build(Arch::GFX942).unwrap()) as usize, "placed/src/lib.rs".len());
 }
