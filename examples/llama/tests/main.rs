@@ -2,6 +2,7 @@
 
 mod command;
 mod gguf;
+mod hub;
 mod real;
 mod reference;
 mod support;

@@ -53,16 +53,16 @@ pub(crate) fn leader(logits: &[f64]) -> (u32, f64) {
     (tokens[0] as u32, logits[tokens[0]] - logits[tokens[1]])
 }
 
+/// The program, with its arguments.
+pub(crate) fn command(model: &Path, prompt: &str, options: &str) -> Command {
+    let mut llama = Command::new(env!("CARGO_BIN_EXE_llama"));
+    llama.arg("--model").arg(model).args(["--prompt", prompt]).args(options.split_whitespace());
+    llama
+}
+
 /// Runs the program.
 pub(crate) fn run(model: &Path, prompt: &str, options: &str) -> Output {
-    let mut llama = Command::new(env!("CARGO_BIN_EXE_llama"));
-    llama
-        .arg("--model")
-        .arg(model)
-        .args(["--prompt", prompt])
-        .args(options.split_whitespace())
-        .output()
-        .unwrap()
+    command(model, prompt, options).output().unwrap()
 }
 
 #[track_caller]

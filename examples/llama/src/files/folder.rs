@@ -45,11 +45,22 @@ impl Folder<'_> {
         ensure!(is_inside, "`{name}` is not within the model's folder");
         match self {
             Self::Local(folder) => {
-                ensure!(folder.join(name).is_file(), "it has no {name}; name a whole model's folder, or a GGUF file");
+                ensure!(
+                    folder.join(name).is_file(),
+                    "it has no {name}; name a whole model's folder, or a GGUF file"
+                );
                 Ok(folder.join(name))
             }
-            Self::Hub(repository) => repository.get(name).with_context(|| {
-                format!("it is no path here, and Hugging Face does not give its {name}; check the name, and set HF_TOKEN if it is gated")
+            Self::Hub(repository) => repository.get(name).map_err(|cause| {
+                let remedy = match cause {
+                    ApiError::MissingHeader(_) => {
+                        "behind this mirror, first fetch the model with `hf download`"
+                    }
+                    _ => "check the name, and set HF_TOKEN if it is gated",
+                };
+                Error::from(cause).context(format!(
+                    "it is no path here, and Hugging Face does not give its {name}; {remedy}"
+                ))
             }),
         }
     }
